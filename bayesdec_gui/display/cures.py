@@ -7,6 +7,7 @@ a text to pass, as Python would write it: "(labels='0=well,1=ill')".
 import ast
 import re
 import shlex
+from collections.abc import Container
 
 _KEYWORD = re.compile(r""" \((\w+)=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")?\)""")
 _ABOVE_THE_COLUMN = "the list above the column"
@@ -54,6 +55,6 @@ def with_controls(message: str) -> str:
     return _KEYWORD.sub(lambda m: f" (see {_CONTROLS[m[1]]})" if m[1] in _CONTROLS else m[0], message)
 
 
-def without_options(message: str) -> str:
-    """Drop the names of the options, for a place that offers none of them."""
-    return _KEYWORD.sub(lambda m: "" if m[1] in _CONTROLS else m[0], message)
+def without_options(message: str, but: Container[str] = ()) -> str:
+    """Drop the names of the options, for a place that offers none of them `but` these."""
+    return _KEYWORD.sub(lambda m: "" if m[1] in _CONTROLS and m[1] not in but else m[0], message)

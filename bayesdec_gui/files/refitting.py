@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.fixing import own_data, with_fixed_rule
 from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.cures import without_options
 from bayesdec_gui.editing.edits.decision_inputs import with_stated_priors
 from bayesdec_gui.editing.edits.priors import (
     are_alike,
@@ -29,7 +31,7 @@ from bayesdec_gui.files.sources import TableSource
 from bayesdec_gui.fitting.calibration import TAKEN_AS_THEY_ARE
 from bayesdec_gui.fitting.refitting import with_new_fit, with_priors_for
 from bayesdec_gui.fitting.scenarios import ScoreOptions
-from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.data_spec import READING_OPTIONS, DataSpec
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.rule_options import group_columns
@@ -44,7 +46,7 @@ from bayesdec_gui.model.scenario import (
     variables,
 )
 from bayesdec_gui.rules.rule import Rule, restored_rule
-from bayesdec_gui.topics.refit.result import Refit, refit_report
+from bayesdec_gui.topics.refit.result import Refit, refit_report, was_made_from
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.progress import Progress, part_of
@@ -54,6 +56,7 @@ COUNTED = "counted"
 """Stands in place of priors, to have them counted in the new rows whatever they were."""
 
 _MOST_NAMED = 12
+_OPTIONS = "label", "labels", "weight", *READING_OPTIONS  # the fit's other choices are not open to change
 
 
 def refitted(old: Scenario, source: TableSource, priors: Any, progress: Progress) -> Scenario:
@@ -66,9 +69,12 @@ def refitted(old: Scenario, source: TableSource, priors: Any, progress: Progress
         raise ScenarioError("this scenario was not made from data, so there is no fit to repeat; use fit or scores")
     old = _with_origin_settled(old, priors, part_of(progress, 0, 0.05))
     table = source.open(old)
-    with naming_file_in_errors(table.table_spec):
-        old = _pointed_at(old, table, source, part_of(progress, 0.05, 0.1))
-        new = _fitted_again(old, table, part_of(progress, 0.1, 0.3))
+    try:
+        with naming_file_in_errors(table.table_spec):
+            old = _pointed_at(old, table, source, part_of(progress, 0.05, 0.1))
+            new = _fitted_again(old, table, part_of(progress, 0.1, 0.3))
+    except ScenarioError as error:
+        raise ScenarioError(without_options(str(error), but=_OPTIONS)) from None
     return solved_on_its_rows(new, part_of(progress, 0.3, 1))
 
 
@@ -129,7 +135,7 @@ def _pointed_at(old: Scenario, table: Table, source: TableSource, progress: Prog
         table.table_spec,
         order=known.order if known.codings else None,
         codings=tuple(msgspec.structs.replace(x, column=renamed.get(x.column, x.column)) for x in known.codings),
-        matches=matches_in(matcher, table, label, progress),
+        matches=matches_in(matcher, table, label, np.flatnonzero(old.priors).tolist(), progress),
     )
     names = [each.name for each in sorted(variables(old), key=lambda each: _place(each.name, known))]
     return replace(
@@ -219,12 +225,13 @@ def _with_likelihoods_kept(old: Scenario, table: Table, progress: Progress) -> S
 
 def changes_since(old: Scenario, new: Scenario, progress: Progress) -> Refit:
     """Set an earlier scenario's rule beside a later one's, on the later one's rows."""
+    analysis = analysis_with_data(new, part_of(progress, 0, 0.1))
     before: Rule | Unavailable
     try:
-        before = rule_of(old, part_of(progress, 0, 0.3), with_figures=False)
+        before = rule_of(old, part_of(progress, 0.1, 0.3), with_figures=False)
+        if was_made_from(before, analysis):  # only then does it need cross-validating too
+            before = rule_of(old, part_of(progress, 0.3, 0.5))
     except ScenarioError:
         before = Unavailable("its limits have no saved solution, and cannot be solved on its own data")
-    analysis = analysis_with_data(new, part_of(progress, 0.3, 0.4))
-    return refit_report(
-        with_known_origin(old, part_of(progress, 0.4, 0.5)), before, analysis, part_of(progress, 0.5, 1)
-    )
+    old = with_known_origin(old, part_of(progress, 0.5, 0.6))
+    return refit_report(old, before, analysis, part_of(progress, 0.6, 1))

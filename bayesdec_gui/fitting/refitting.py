@@ -36,8 +36,8 @@ def with_new_fit(old: Scenario, fit: Scenario) -> Scenario:
     own_notes = old.notes.replace(old.data.remarks if old.data else "", "").strip()
     if old.data is not None and sorted(old.data.labels) == sorted(fit.data.labels):
         mix = tuple(fit.priors[fit.data.labels.index(label)] for label in old.data.labels)
-        old = with_priors_for(replace(old, notes=own_notes), mix, fit.prior_cases)
         fit = _with_variables_named(fit, {column: name for name, column in old.data.column_of.items()})
+        old = with_priors_for(replace(old, notes=own_notes), mix, fit.prior_cases)
         changes = _in_class_order_of(fit, old)
         notes = [old.notes, fit.notes]
     else:

@@ -46,7 +46,7 @@ def test_counted_priors_follow_a_file_that_was_written_again(open_app, january, 
     cost = bd.backtest(bd.load(january[0]), january[1]).to_dict()["risk"]
     assert f"At that mix the mean loss is {cost:.4g} a case" in app.answer
     if path == "calibration":
-        app.choose("Calibration", "isotonic")
+        app.choose("Calibration of the scores", "isotonic")
     elif path == "button":
         app.press("Refit to the new rows…")
         app.press("Use the new rule")

@@ -216,3 +216,14 @@ def test_typed_likelihoods_stay_while_the_limits_are_solved_on_the_new_rows(tmp_
     new = bd.refit(old, APRIL)
     assert (new.features, new.priors) == (old.features, old.priors)
     assert np.sum(bd.decide(new, APRIL[:121]).actions == "say good") == 6
+
+
+def test_on_its_own_rows_the_old_rule_is_cross_validated_too():
+    found = bd.changes(old := rule_on(JANUARY), bd.refit(old, JANUARY)).to_dict()
+    assert (found["before"], found["before"]["basis"], found["moved"]) == (found["now"], "held-out data", 0)
+
+
+def test_a_score_keeps_its_covariates():
+    options = {"calibration": None, "covariates": ["amount", "region"]}
+    new, fresh = bd.refit(rule_on(JANUARY[:200], **options), APRIL[:300]), rule_on(APRIL[:300], **options)
+    assert (new.classes, new.priors, new.features) == (fresh.classes, fresh.priors, fresh.features)

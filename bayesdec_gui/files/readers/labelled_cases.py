@@ -134,16 +134,19 @@ def _classes_of(matcher: LabelMatcher, table: Table, position: int, reader: Labe
     return np.array([*classes, NO_LABEL_YET], np.int16)
 
 
-def matches_in(matcher: LabelMatcher, table: Table, position: int, progress: Progress) -> tuple[tuple[str, str], ...]:
+def matches_in(
+    matcher: LabelMatcher, table: Table, position: int, needed: Sequence[int], progress: Progress
+) -> tuple[tuple[str, str], ...]:
     """Return the `matches` under which a column holds the training table's own labels.
 
-    Raises ScenarioError if one of its labels is no class, or if a class has no row.
+    Raises ScenarioError if one of its labels is no class, or if one of the `needed` classes has no row.
     """
+    _ = table.head  # raises an error if there are no rows
     reader = LabelReader(table, position, MOST_CLASSES)
     for batch in filter(len, table.batches(progress)):
         reader(batch)
     classes = _classes_of(matcher, table, position, reader).tolist()[:-1]
-    if absent := [f"“{name}”" for k, name in enumerate(matcher.classes) if k not in classes]:
+    if absent := [f"“{matcher.classes[k]}”" for k in needed if k not in classes]:
         raise ScenarioError(f"no row is labelled {' or '.join(absent)} in “{reader.name}”, and every class needs some")
     pairs = zip(reader.texts, classes, strict=True)
     meant = ((text, matcher.labels[k] if k >= 0 else "") for text, k in pairs if k != UNUSABLE)

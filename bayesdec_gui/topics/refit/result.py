@@ -17,7 +17,7 @@ from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.prior_origin import Origin
 from bayesdec_gui.model.saved_rule import SavedPrices
-from bayesdec_gui.model.scenario import Scenario, table_of_rule
+from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.inputs.mix import far_from_mix
@@ -116,13 +116,14 @@ def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, 
         raise ScenarioError("the two scenarios have other classes or actions; use compare for those")
     now, rows = fixed_rule(analysis, progress), data.dataset
     chosen, masses = actions_on_rows(now, data), np.ones(len(rows)) if rows.weights is None else rows.weights
+    is_its_own = analysis.cases.rows is None or analysis.cases.rows.basis == "training data"
     summary = Summary(
         rows=rows.row_count,
         unlabelled=rows.unlabelled_rows,
         mix=dict(zip(new.classes, rows.class_shares.tolist(), strict=True)),
         far_from_mix=[new.classes[k] for k in far_from_mix(analysis)],
         before=_stated(old),
-        now=_measured(_stated(new), now, chosen, analysis, has_seen_the_rows=True),
+        now=_measured(_stated(new), now, chosen, analysis, is_its_own),
     )
     try:
         if isinstance(before, Unavailable):
@@ -130,15 +131,20 @@ def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, 
         earlier = actions_on_rows(before, data)
     except Unavailable as error:
         return Refit(structs.replace(summary, not_compared=error.reason), None, now, analysis)
-    total, table = float(masses.sum()), table_of_rule(old)
+    total = float(masses.sum())
     moves = [
         MovedCases(before=each.before, now=each.now, cases=_cases(each.share * total), share=each.share)
         for each in listed_moves(before, now, tally_of(before, now, earlier, chosen, masses / total))
     ]
-    is_the_same = table is not None and table.fingerprint == data.rows_as_read.fingerprint
-    side = _measured(summary.before, before, earlier, analysis, is_the_same and old.priors == new.priors)
+    side = _measured(summary.before, before, earlier, analysis, was_made_from(before, analysis))
     moved = _cases(sum(each.cases for each in moves))
     return Refit(structs.replace(summary, before=side, moved=moved, moves=moves), before, now, analysis)
+
+
+def was_made_from(rule: Rule, analysis: Analysis) -> bool:
+    """Return whether a rule was made from the very rows that an analysis has."""
+    data, training = analysis.data, rule.saved.training
+    return data is not None and training is not None and training.fingerprint == data.rows_as_read.fingerprint
 
 
 def _cases(count: float) -> float:
@@ -156,7 +162,8 @@ def _measured(side: Side, rule: Rule, actions: Ints, analysis: Analysis, has_see
     assert analysis.data is not None
     rows, names = analysis.data.dataset, rule.policy.actions
     outcomes = Outcomes.of(rows, actions, rows.extras, analysis.losses)
-    if has_seen_the_rows and (saved := rule.saved.on_new_cases) is not None:
+    saved = rule.saved.on_new_cases if rule.model.priors == analysis.scenario.priors else None
+    if has_seen_the_rows and saved is not None:
         performance, interval = OnNewCases.restored(saved, analysis.losses)
     else:
         basis: Basis = "training data" if has_seen_the_rows else "other data"

@@ -1,6 +1,7 @@
 """Says what a refit has changed, and what became of the priors."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 
 from msgspec import UNSET, UnsetType
@@ -10,13 +11,14 @@ from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import count_text, loss_interval_text, number, percent
 from bayesdec_gui.display.rule_words import edge_texts, typical_text
 from bayesdec_gui.editing.edits.priors import origin_of_priors
-from bayesdec_gui.model.rate_names import bound_text, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.inputs.mix import far_from_mix
-from bayesdec_gui.topics.inputs.text import backwards_warning, source_name
+from bayesdec_gui.topics.inputs.text import backwards_warning
 from bayesdec_gui.topics.refit.result import Refit, Side
 from bayesdec_gui.util.numerals import percent_text
+from bayesdec_gui.util.words import join_words
 
 T = TypeVar("T")
 Line = tuple[str, str, str]
@@ -31,7 +33,7 @@ def refit_blocks(refit: Refit) -> list[Block]:
     lines = [*_prior_lines(refit), *_cut_lines(refit), _risk_line(refit), *_limit_lines(refit)]
     blocks: list[Block] = [
         Paragraph(_verdict(refit), strong=True),
-        Paragraph(_fate_of_priors(summary.before, summary.now)),
+        Paragraph(" ".join([_fate_of_priors(summary.before, summary.now), *_excesses(refit)])),
         Heading("What changed"),
         Grid(lines, ("", "old rule", "new rule")),
         Paragraph(" ".join(_notes(refit)), quiet=True),
@@ -66,7 +68,7 @@ def _far_priors_warning(analysis: Analysis) -> str:
 def _verdict(refit: Refit) -> str:
     summary, scenario = refit.summary, refit.analysis.scenario
     assert scenario.data is not None
-    opening = f"Refitted to {summary.rows:,} rows of {source_name(scenario.data)}"
+    opening = f"Refitted to {summary.rows:,} rows" + f" of {scenario.data.file_name}" * bool(scenario.data.path)
     if summary.moves is UNSET or summary.moved is UNSET:
         return f"{opening}. The old rule cannot be tried on them, because {summary.not_compared}."
     if not summary.moves:
@@ -76,6 +78,16 @@ def _verdict(refit: Refit) -> str:
         "case gets" if summary.moved == 1 else "cases get",
     )
     return f"{opening}: {count_text(summary.moved)} {cases} another action ({share})."
+
+
+def _excesses(refit: Refit) -> Iterator[str]:
+    """Yield a sentence on the limits that the old rule exceeds, if that is how it comes to cost less."""
+    before, now = refit.summary.before, refit.summary.now
+    if refit.before is None or before.risk is UNSET or now.risk is UNSET or before.risk >= now.risk:
+        return
+    pairs = zip(refit.before.limits, before.limits or (), strict=True)
+    if names := [rate_name(limit) for limit, each in pairs if (each.reached or 0) > limit.bound * (1 + 1e-9)]:
+        yield f"The old rule costs less on these rows, but exceeds the limit on {join_words(names)}."
 
 
 def _fate_of_priors(before: Side, now: Side) -> str:
@@ -139,10 +151,10 @@ def _limit_lines(refit: Refit) -> Iterator[Line]:
         sides, name = (earlier.get(limit), now), short_rate_name(limit.changed(in_each=None))
         write = percent if limit.count is None else count_text
         where = f" in the worst “{limit.in_each}”" if limit.in_each else ""
-        old, new = (_text(each and each.reached, write) for each in sides)
+        old, new = (_text(None if each is None else each.reached, write) for each in sides)
         yield f"{name[0].upper()}{name[1:]}{where}, max {bound_text(limit)}", old, new
         if any(each and each.price for each in sides):
-            old, new = (_text(each and each.price, lambda price: number(price, 3)) for each in sides)
+            old, new = (_text(None if each is None else each.price, partial(number, digits=3)) for each in sides)
             yield "Its price" if limit.count is None else "The gain that wins a place", old, new
         old, new = (_text(each and each.confidence, lambda x: percent_text(x) if x else "none") for each in sides)
         if {old, new} != {_NONE}:
@@ -160,6 +172,10 @@ def _notes(refit: Refit) -> Iterator[str]:
     if held_out:
         note += ", and cross-validated" + (" for the new rule" if held_out == ["new"] else "")
     yield f"{note}."
+    if summary.before.basis == "training data" and held_out:
+        yield "The old rule was made from them too, which flatters it."
+    elif summary.now.basis == "training data":
+        yield "The new rule's are a plain count on the rows that made it."
     if summary.now.risk_interval:
         yield "Brackets hold 95% intervals."
     if held_out and any(each.in_each and each.count is None for each in refit.now.limits):
