@@ -15,7 +15,6 @@ from bayesdec_gui.editing.edits.decision_inputs import with_stated_priors
 from bayesdec_gui.editing.edits.priors import (
     are_alike,
     counted_mixes,
-    fitted_mixes,
     origin_of_priors,
     with_priors_from_data,
 )
@@ -101,7 +100,8 @@ def with_known_origin(scenario: Scenario, progress: Progress) -> Scenario:
     """Return the scenario with a record of its priors' origin. A file that has none needs its rows to tell, if any."""
     if scenario.prior_origin is not None:
         return scenario
-    if not fitted_mixes(scenario) and isinstance(rows := deferred_rows(scenario).get(progress), Dataset):
+    is_open = not counted_mixes(scenario) and origin_of_priors(scenario) != "counted"
+    if is_open and isinstance(rows := deferred_rows(scenario).get(progress), Dataset):
         scenario = holding_rows(scenario, rows)
     return replace(scenario, prior_origin=PriorOrigin(origin_of_priors(scenario), scenario.priors))
 

@@ -65,8 +65,9 @@ def test_a_file_with_other_labels_can_become_the_data_and_the_rule_stays(open_ap
     app, user.path = open_app(fitted()), INPUTS / "stop-test.csv"
     for basis, risk in (("other data", 0.25), ("training data", 0)):
         app.press("Find the file…")
-        dialog_of(app)
-        app.press("Use these cases")
+        if basis == "other data":  # the training file's own labels need no question
+            dialog_of(app)
+            app.press("Use these cases")
         app.settle()
         bd.save(app.scenario, path := tmp_path / "s.bayesdec")
         found = bd.evaluate(bd.load(path)).to_dict()["evaluation"]
