@@ -61,6 +61,7 @@ def evaluate(
     if isinstance(cases, DataCases):
         return _on_data(rule, losses, cases, progress)
     assert isinstance(cases, ModelCases)
+    rule = rule.in_groups(rule.shown_groups)  # a model knows of no groups
     if rule.axis is not None:
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
@@ -84,13 +85,30 @@ def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -
     if not losses.per_case and (line := cases.sorted_by(rule)) is not None and line.decides_every_row:
         rows = cases.data.dataset
         return replace(_weighed(line.conditional, rule, losses, cases), counts=rows.counts, discount=rows.discount)
+    return performance_of_rows(*_decided_rows(rule, cases, progress), rule, losses, cases.basis)
+
+
+def _decided_rows(rule: Rule, cases: DataCases, progress: Progress) -> tuple[Ints | Places, Population]:
     population = cases.row_population(rule, part_of(progress, 0, 0.8))
     columns = population.extras if cases.basis == "held-out data" else {**cases.data.columns, **population.extras}
     if rule.policy.counts:
-        places = row_queues(rule, rule.policy.counts, population).places(row_claims(rule, population, columns))
-        return performance_of_rows(places, population, rule, losses, cases.basis)
-    actions = _actions(rule, population, columns, part_of(progress, 0.8, 1))
-    return performance_of_rows(actions, population, rule, losses, cases.basis)
+        queues = row_queues(rule, rule.policy.counts, population)
+        return queues.places(row_claims(rule, population, columns)), population
+    return _actions(rule, population, columns, part_of(progress, 0.8, 1)), population
+
+
+def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progress) -> Outcomes:
+    """Return the action that a rule gives to each of some rows, with its true class."""
+    actions, population = _decided_rows(rule, cases, progress)
+    return _outcomes(actions, population, rule.policy.losses)
+
+
+def _outcomes(actions: Ints | Places, population: Population, losses: Losses) -> Outcomes:
+    rows = population.rows
+    assert rows is not None
+    if isinstance(actions, Places):
+        return outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
+    return Outcomes.of(rows, actions, rows.extras, losses)
 
 
 def _on_model_population(rule: Rule, losses: Losses, cases: ModelCases, progress: Progress) -> Performance:
@@ -132,10 +150,7 @@ def performance_of_rows(
     assert rows is not None
     if losses.per_case and not losses.are_known(rows.extras).all():
         raise ScenarioError("the losses of some rows have no finite value")
-    if isinstance(actions, Places):
-        outcomes = outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
-    else:
-        outcomes = Outcomes.of(rows, actions, rows.extras, losses)
+    outcomes = _outcomes(actions, population, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 
 

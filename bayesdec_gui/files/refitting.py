@@ -21,8 +21,9 @@ from bayesdec_gui.editing.edits.priors import (
 from bayesdec_gui.files.data import analysis_with_data, deferred_rows, file_news
 from bayesdec_gui.files.readers.formats import naming_file_in_errors
 from bayesdec_gui.files.readers.importing import RowOptions, fit_table, read_data_spec, score_table
+from bayesdec_gui.files.readers.label_column import label_position
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
-from bayesdec_gui.files.readers.labelled_cases import label_position, matches_in
+from bayesdec_gui.files.readers.labelled_cases import matches_in
 from bayesdec_gui.files.readers.matching import match_columns, match_group_columns
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.files.rule_store import rule_of
@@ -125,7 +126,8 @@ def _pointed_at(old: Scenario, table: Table, source: TableSource, progress: Prog
     assert known is not None
     labels = dict(known.matches) if source.is_own_data else source.labels
     column_of, matcher = _columns_in(table, rule), LabelMatcher.of(old, labels)
-    label = label_position(rule, table, matcher) if source.label is None else table.position(source.label)
+    if (label := label_position(rule, table, matcher, source.label)) is None:
+        raise ScenarioError("a refit needs the true classes of some rows; name their column (label=)")
     weight = source.weight or known.weight
     for name, role in ((weight, "weighs the rows"), (known.case, "names each row's case")):
         if name and not name.isdecimal() and table.find(name) is None:

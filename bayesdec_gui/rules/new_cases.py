@@ -37,6 +37,14 @@ def known_range(feature: Feature, name: str) -> Range:
     """Return the values of a numeric variable that a feature was made for."""
     if isinstance(feature, Scores) and feature.scale in ("probability", "log-probability"):
         return Range(0.0, 1.0, _ROUNDING) if feature.scale == "probability" else Range(-math.inf, 0.0, _ROUNDING)
+    if isinstance(feature, Regression) and (corners := feature.corners_of(name)):
+        low, high = corners[0], corners[-1]
+        # A curve is level beyond its ends, so the odd value from a long tail does no harm.
+        return (
+            Range(0.0, 1.0, _ROUNDING)
+            if 0 <= low < high <= 1 and name == feature.names[0]
+            else Range(low, high, 10 * (high - low))
+        )
     if isinstance(feature, Scores | Regression):
         span = feature.span if isinstance(feature, Scores) else feature.span_of(name)
         if span is None or (isinstance(feature, Scores) and len(feature.names) > 1):
@@ -107,8 +115,8 @@ class NewCases:
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
         unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
-        if self._if_unobserved is None and (self.rule.policy.losses.per_case or self.rule.policy.counts):
-            return decisions  # each has had its own losses weighed, or has yet to stand in line
+        if self._if_unobserved is None and self.rule.policy.goes_beyond_evidence:  # so no one action suits them all
+            return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen, _is_dictated=None if self._if_unobserved is None else unobserved)
 

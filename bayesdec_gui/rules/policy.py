@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.saved_rule import Count
-from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, Prices
+from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, NamedGroup, Prices
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
@@ -53,6 +53,16 @@ class Policy:
         return () if self.adjustment is None else self.adjustment.groups
 
     @property
+    def named_groups(self) -> tuple[NamedGroup, ...]:
+        """The groups that have prices or cuts of their own."""
+        return () if self.adjustment is None else self.adjustment.named_groups
+
+    @property
+    def has_prices_by_case(self) -> bool:
+        """Whether some cases pay other prices than those in `priced_losses`."""
+        return bool(self.group_prices or (self.named_groups and self.follows_risks))
+
+    @property
     def counts(self) -> tuple[Count, ...]:
         """The counts that a batch must keep to. `choose` knows no batch, and charges the usual gain for a place."""
         return self.adjustment.counts if isinstance(self.adjustment, Prices) else ()
@@ -63,6 +73,11 @@ class Policy:
         if not isinstance(self.adjustment, Prices) or not self.counts:
             return self
         return Policy(self.losses, replace(self.adjustment, counts=()))
+
+    @property
+    def goes_beyond_evidence(self) -> bool:
+        """Whether cases with the same evidence can get different actions, by their losses, groups or rivals."""
+        return bool(self.losses.per_case or self.named_groups or self.counts)
 
     @property
     def follows_risks(self) -> bool:
@@ -154,7 +169,7 @@ class Policy:
         return self._choices(belief, columns, None)
 
     def _choices(self, belief: Belief, columns: Columns, expected: _Expected | None) -> Ints:
-        if self.losses.vary_with(columns) or self.group_prices:
+        if self.losses.vary_with(columns) or self.has_prices_by_case:
             posteriors = belief.posteriors
             chosen = self.choose_by_risks(self.risks(posteriors, columns), posteriors, columns)
         else:

@@ -227,3 +227,15 @@ def test_a_score_keeps_its_covariates():
     options = {"calibration": None, "covariates": ["amount", "region"]}
     new, fresh = bd.refit(rule_on(JANUARY[:200], **options), APRIL[:300]), rule_on(APRIL[:300], **options)
     assert (new.classes, new.priors, new.features) == (fresh.classes, fresh.priors, fresh.features)
+
+
+def test_a_limit_in_each_group_is_solved_in_the_new_groups():
+    limit = {"on": "misses", "of": "fraud", "rate": 0.1, "confidence": "none", "in_each": "region"}
+    old = rule_on(JANUARY, loss=[[0, 3, 20], [10, 9, 0]], limits=[limit])
+    rows = APRIL.replace({"region": {"south": "east"}})
+    found = assert_moves_are_those_of_decide(old, new := bd.refit(old, rows), rows)
+    for side, scenario in (("before", old), ("now", new)):
+        missed = pd.Series(bd.decide(scenario, rows[:121]).actions == "approve").groupby(rows["region"]).mean()
+        figures = found[side]["limits"][0]
+        assert (figures["worst_group"], figures["reached"]) == (missed.idxmax(), pytest.approx(missed.max()))
+    assert missed.max() <= 0.1

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bayesdec_gui.files.code.clauses import Between, Clause, clauses, why_no_clauses
+from bayesdec_gui.files.code.clauses import Between, Clause, clauses, code_inputs, why_no_clauses
+from bayesdec_gui.files.code.comments import comment_lines
 from bayesdec_gui.files.code.python import python_arithmetic, python_function
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
@@ -35,7 +36,7 @@ class RuleWriter:
         `dialect` is a key of `DIALECTS`, or None for SQL that PostgreSQL, SQLite and DuckDB all run. The file records
         the rule's digest, and the priors, losses and limits behind it, so that two versions can be told apart.
         """
-        features, made_from, table = self.rule.inputs, dict(self.rule.made_from), self.rule.saved.table
+        features, made_from, table = code_inputs(self.rule), dict(self.rule.made_from), self.rule.saved.table
         digest = self.rule.saved.digest
         if kind == "json":
             if self._clauses is None:
@@ -49,6 +50,7 @@ class RuleWriter:
             else:
                 code = python_function(features, self._clauses, spellings)
             opening = f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Rule digest: {digest}\n# Made from {record}'
+            opening += "".join(f"\n# {each}" for each in comment_lines(self.rule))
             return f"{opening}\n\n{code}".encode()
         # sqlglot loads only when it is wanted.
         from bayesdec_gui.files.code.sql import sql_expression
@@ -69,6 +71,7 @@ class RuleWriter:
             f"Written for {database}.",
             f"Rule digest: {digest}",
             f"Made from {record}",
+            *comment_lines(self.rule),
         )
         return ("".join(f"-- {each}\n" for each in comments) + code).encode()
 

@@ -9,20 +9,22 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import headline, performance_on, positive_class
-from bayesdec_gui.data.unlabelled import as_in_the_table, origins_of_rows
 from bayesdec_gui.evaluation.case_sets import CaseSets
+from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.performance.sampling import draws
+from bayesdec_gui.evaluation.row_queues import row_queues
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.batch import decide_columns, decide_with_room, with_places
+from bayesdec_gui.rules.batch import claims_of, decide_columns, decide_with_room
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.queues import queue_keys
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.deferred import Deferred, Unavailable
-from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.progress import Progress, ignore_progress
 
 _DRAWS = 2**14
 _FEW_ROWS = 20_000
@@ -121,26 +123,19 @@ def tally_of(before: Rule, now: Rule, old: Ints, new: Ints, masses: Floats) -> F
     return np.bincount(cells, masses[has_both], shape[0] * shape[1]).reshape(shape).astype(float)
 
 
-def actions_on_rows(rule: Rule, data: AlignedData) -> Ints:
-    """Return the action that a rule gives each row of another's data. Raises Unavailable if they lack a column."""
-    dataset, kinds = data.dataset, {(each.name, bool(each.outcomes)) for each in data.model.variables}
+def columns_for(rule: Rule, data: AlignedData) -> Columns:
+    """Return another rule's rows as this one reads them. Raises Unavailable if they lack one of its columns."""
+    extras, kinds = data.dataset.extras, {(each.name, bool(each.outcomes)) for each in data.model.variables}
     if any((each.name, bool(each.outcomes)) not in kinds for each in rule.model.variables):
         raise Unavailable("the earlier rule needs other evidence")
-    if not set(rule.own_columns) <= set(dataset.extras):
-        raise Unavailable("the earlier rule's losses or limits need another column")
+    if not {*rule.policy.losses.column_names, *(queue_keys(rule) if rule.policy.counts else ())} <= {
+        *extras,
+        *data.columns,
+    }:
+        raise Unavailable("the earlier rule's losses or counts need another column")
     # Each model numbers the categories that it has met in its own way.
-    columns = data.columns if rule.model.variables == data.model.variables else replace(data, model=rule.model).columns
-    columns = {**dataset.extras, **columns}
-    if not rule.policy.counts:
-        return _actions(rule, columns, len(dataset))
-    # A row with no label is held once in each class, but takes one place.
-    origins = origins_of_rows(dataset)
-    is_first = origins == np.arange(len(dataset))
-    own = {name: values[is_first] for name, values in columns.items()}
-    decisions = with_places(
-        rule, decide_with_room(rule, own, int(is_first.sum())), own, as_in_the_table(dataset).weights
-    )
-    return decisions._chosen.astype(np.intp)[np.cumsum(is_first)[origins] - 1]
+    own = data if rule.model.variables == data.model.variables else replace(data, model=rule.model)
+    return {**extras, **own.columns}
 
 
 def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progress) -> tuple[Floats, bool]:
@@ -151,10 +146,10 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
         return tally(_actions(before, columns, len(masses)), _actions(now, columns, len(masses)), masses)
 
     if (rows := case_sets.rows) is not None:
-        data, dataset = rows.data, rows.data.dataset
+        dataset = rows.data.dataset
         masses = (priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
         masses = masses if dataset.weights is None else masses * dataset.weights
-        return tally(actions_on_rows(before, data), actions_on_rows(now, data), masses), False
+        return tally(_on_rows(before, now, rows), _on_rows(now, now, rows), masses), False
     if not set(before.model.variables) <= set(now.model.variables):
         raise Unavailable("the earlier rule needs other evidence")
     if before.line is not None and now.line is not None and now.line.has_masses and case_sets.headline:
@@ -173,10 +168,19 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
 
 
 def _actions(rule: Rule, columns: Columns, cases: int) -> Ints:
-    """Return each case's action. A per-case name that has no column takes its typical value."""
-    if rule.policy.losses.per_case and not rule.policy.losses.vary_with(columns):
-        return rule.policy.choose(belief_given(rule.model, columns, cases))
+    """Return each case's action by itself. A per-case name that has no column takes its typical value."""
+    if rule.policy.counts or (rule.policy.losses.per_case and not rule.policy.losses.vary_with(columns)):
+        return rule.policy.choose(belief_given(rule.model, columns, cases), columns)
     return decide_columns(rule, columns, cases)._chosen.astype(np.intp)
+
+
+def _on_rows(rule: Rule, now: Rule, rows: DataCases) -> Ints:
+    """Return the rows' actions once they have competed for any places of a rule, at the present priors."""
+    columns, size = columns_for(rule, rows.data), len(rows.data.dataset)
+    if not rule.policy.counts:
+        return _actions(rule, columns, size)
+    queues = row_queues(now, rule.policy.counts, rows.row_population(now, ignore_progress))
+    return queues.places(claims_of(decide_with_room(rule, columns, size))).of_whole_rows(least_share=0.5)
 
 
 def _along_line(before: Rule1D, now: Rule1D) -> tuple[Ints, Ints, Floats]:

@@ -1,7 +1,7 @@
 """Sets a rule beside its refit, on the new rows: the priors, the cuts, the limits, the losses and the moves."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,19 +9,23 @@ from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.fixing import fixed_rule
+from bayesdec_gui.data.unlabelled import as_in_the_table, origins_of_rows
 from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.on_new_cases import OnNewCases
 from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.prior_origin import Origin
 from bayesdec_gui.model.saved_rule import SavedPrices
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rules.batch import decide_with_room, with_places
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.inputs.mix import far_from_mix
-from bayesdec_gui.topics.pin.result import actions_on_rows, listed_moves, tally_of
+from bayesdec_gui.topics.pin.result import columns_for, listed_moves, tally_of
 from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Unavailable
@@ -36,6 +40,8 @@ class Cut(Record, frozen=True, kw_only=True):
     at: float
     below: str
     above: str
+    group: dict[str, str] | UnsetType = UNSET
+    """The column and the name of the group whose own it is. Without one, it serves every other case."""
 
 
 class LimitFigures(Record, frozen=True, kw_only=True):
@@ -115,7 +121,7 @@ def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, 
     if old.classes != new.classes or old.actions != new.actions or (old.reject is None) != (new.reject is None):
         raise ScenarioError("the two scenarios have other classes or actions; use compare for those")
     now, rows = fixed_rule(analysis, progress), data.dataset
-    chosen, masses = actions_on_rows(now, data), np.ones(len(rows)) if rows.weights is None else rows.weights
+    chosen, masses = _actions(now, data), np.ones(len(rows)) if rows.weights is None else rows.weights
     is_its_own = analysis.cases.rows is None or analysis.cases.rows.basis == "training data"
     summary = Summary(
         rows=rows.row_count,
@@ -128,7 +134,7 @@ def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, 
     try:
         if isinstance(before, Unavailable):
             raise before
-        earlier = actions_on_rows(before, data)
+        earlier = _actions(before, data)
     except Unavailable as error:
         return Refit(structs.replace(summary, not_compared=error.reason), None, now, analysis)
     total = float(masses.sum())
@@ -145,6 +151,16 @@ def was_made_from(rule: Rule, analysis: Analysis) -> bool:
     """Return whether a rule was made from the very rows that an analysis has."""
     data, training = analysis.data, rule.saved.training
     return data is not None and training is not None and training.fingerprint == data.rows_as_read.fingerprint
+
+
+def _actions(rule: Rule, data: AlignedData) -> Ints:
+    """Return the action that deciding the file would give each row. The copies of an unlabelled one take one place."""
+    origins = origins_of_rows(data.dataset)
+    is_in_table = origins == np.arange(len(origins))
+    columns = {name: values[is_in_table] for name, values in columns_for(rule, data).items()}
+    decisions = decide_with_room(rule, columns, int(is_in_table.sum()))
+    chosen = with_places(rule, decisions, columns, as_in_the_table(data.dataset).weights)._chosen
+    return chosen.astype(np.intp)[np.cumsum(is_in_table)[origins] - 1]
 
 
 def _cases(count: float) -> float:
@@ -183,15 +199,24 @@ def _measured(side: Side, rule: Rule, actions: Ints, analysis: Analysis, has_see
     )
 
 
+def lines_of(rule: Rule) -> Iterator[tuple[dict[str, str], Rule1D]]:
+    """Yield the rule along its one number, if it has one: for each group that has its own, and then for the rest."""
+    rule = replace(rule, shown_groups={})
+    groups = [{each.name: name} for each in rule.group_variables for name in each.outcomes]
+    for group in (*groups, {}):
+        if (line := rule.in_groups(group).line) is not None:
+            yield group, line
+
+
 def _cuts(rule: Rule) -> list[Cut] | None:
-    if rule.line is None:
-        return None
-    names, regions = rule.policy.actions, rule.line.regions
-    return [
-        Cut(at=below.high, below=names[below.action], above=names[above.action])
-        for below, above in pairwise(regions)
+    names = rule.policy.actions
+    cuts = [
+        Cut(at=below.high, below=names[below.action], above=names[above.action], group=group or UNSET)
+        for group, line in lines_of(rule)
+        for below, above in pairwise(line.regions)
         if min(below.action, above.action) >= 0 and below.action != above.action
     ]
+    return None if rule.line is None else cuts
 
 
 def _limit_figures(

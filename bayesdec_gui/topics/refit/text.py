@@ -16,14 +16,14 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.inputs.mix import far_from_mix
 from bayesdec_gui.topics.inputs.text import backwards_warning
-from bayesdec_gui.topics.refit.result import Refit, Side
+from bayesdec_gui.topics.refit.result import Refit, Side, lines_of
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
 T = TypeVar("T")
 Line = tuple[str, str, str]
 
-_MOST_LISTED = 6
+_MOST_LISTED, _MOST_CUTS = 6, 10
 _NONE = "–"
 
 
@@ -119,17 +119,20 @@ def _prior_lines(refit: Refit) -> Iterator[Line]:
 
 def _cut_lines(refit: Refit) -> Iterator[Line]:
     before, now = _cut_texts(refit.before, refit.summary.before), _cut_texts(refit.now, refit.summary.now)
-    for below, above in list(now | before)[:_MOST_LISTED]:
-        old, new = (", ".join(each.get((below, above), [_NONE])) for each in (before, now))
-        yield f"Cut from {below} to {above}", old, new
+    names = list(now | before)
+    for name in names[:_MOST_CUTS]:
+        yield name, ", ".join(before.get(name, [_NONE])), ", ".join(now.get(name, [_NONE]))
+    if len(names) > _MOST_CUTS:
+        yield f"…and {len(names) - _MOST_CUTS:,} more", "", ""
 
 
-def _cut_texts(rule: Rule | None, side: Side) -> dict[tuple[str, str], list[str]]:
-    found: dict[tuple[str, str], list[str]] = {}
-    if rule is not None and rule.line is not None:
-        texts = edge_texts(rule.line)
-        for cut in side.thresholds or ():
-            found.setdefault((cut.below, cut.above), []).append(texts[cut.at])
+def _cut_texts(rule: Rule | None, side: Side) -> dict[str, list[str]]:
+    """Return the values of a rule's cuts, by the name of each kind. One for groups yet unseen is left out."""
+    texts = {at: text for _, line in (() if rule is None else lines_of(rule)) for at, text in edge_texts(line).items()}
+    cuts, found = side.thresholds or [], dict[str, list[str]]()
+    for cut in [each for each in cuts if each.group] or cuts:
+        where = "".join(f", in {name}" for name in (cut.group or {}).values())
+        found.setdefault(f"Cut from {cut.below} to {cut.above}{where}", []).append(texts[cut.at])
     return found
 
 
