@@ -18,6 +18,7 @@ from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import NO_LABEL, find_label, label_key
+from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress
 
 
