@@ -229,6 +229,7 @@ def test_a_score_keeps_its_covariates():
     assert (new.classes, new.priors, new.features) == (fresh.classes, fresh.priors, fresh.features)
 
 
+@pytest.mark.filterwarnings("ignore:Rows whose “region” is new")
 def test_a_limit_in_each_group_is_solved_in_the_new_groups():
     limit = {"on": "misses", "of": "fraud", "rate": 0.1, "confidence": "none", "in_each": "region"}
     old = rule_on(JANUARY, loss=[[0, 3, 20], [10, 9, 0]], limits=[limit])
