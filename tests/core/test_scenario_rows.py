@@ -127,6 +127,7 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "limits": [{"on": "action", "of": "weigh", "rate": 0.5}],
         "reject": cost(0.4, 0.5),
         "observation": {"x": 4.5},
+        "groups": {},
         "trial_threshold": 3.5,
         "learning": {"model": "proportion", "columns": ["x"], "cases": [[1], [0]]},
         "prices": {"x": 0.1},

@@ -49,12 +49,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
-        blocks += [
-            *_count_blocks(analysis),
-            *_confidence_blocks(report),
-            *by_group,
-            *map(Paragraph, _row_notes(report)),
-        ]
+        blocks += _count_blocks(analysis)
+        blocks += [*by_group, *_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
@@ -69,7 +65,7 @@ def _table(report: LimitReport) -> Grid:
     rows = [
         (
             f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}"
-            + (f", worst {each.limit.in_each}" if each.limit.in_each else ""),
+            + (f", worst {each.limit.in_each}" if each.limit.in_each and each.limit.count is None else ""),
             _reached_text(each),
             _cost_text(each.figures.extra_risk),
         )

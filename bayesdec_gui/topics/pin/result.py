@@ -180,7 +180,7 @@ def _on_rows(rule: Rule, now: Rule, rows: DataCases) -> Ints:
     if not rule.policy.counts:
         return _actions(rule, columns, size)
     queues = row_queues(now, rule.policy.counts, rows.row_population(now, ignore_progress))
-    return queues.places(claims_of(decide_with_room(rule, columns, size))).of_whole_rows(least_share=0.5)
+    return queues.places(claims_of(decide_with_room(rule, columns, size))).of_whole_rows
 
 
 def _along_line(before: Rule1D, now: Rule1D) -> tuple[Ints, Ints, Floats]:

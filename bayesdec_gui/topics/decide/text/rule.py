@@ -22,6 +22,7 @@ from bayesdec_gui.model.scenario import Scenario, stated_positive, table_of_rule
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import Region
+from bayesdec_gui.rules.by_value import RuleByValue, has_few_categories
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -30,6 +31,7 @@ from bayesdec_gui.topics.decide.groups import GroupLine, group_lines
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
     by_value,
+    by_value_for_each_outcome,
     cuts,
     has_break_evens,
     has_shares,
@@ -199,9 +201,15 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     if group_lines(analysis) and not analysis.scenario.groups:
         return blocks
     if tables := by_value(analysis):
-        for table in tables:
-            blocks += by_value_blocks(table, coloured_actions(analysis))
-        typical = typical_text(analysis.scenario)
+        typical, actions = typical_text(analysis.scenario), coloured_actions(analysis)
+
+        def in_blocks(tables: list[RuleByValue]) -> list[Block]:
+            return [block for table in tables for block in by_value_blocks(table, actions)]
+
+        blocks += in_blocks(tables)
+        if tables[0].rows[0].axis is None and has_few_categories(analysis.rule):
+            names = join_words([each.name for each in analysis.rule.model.variables if each.outcomes])
+            blocks.append(Fold(f"The cuts for each {names}", lambda: in_blocks(by_value_for_each_outcome(analysis))))
 
         def details() -> list[Block]:
             return [Paragraph(f"At {typical}:"), *_typical_rule_blocks(analysis, intervals), *_reasons(analysis)]
@@ -263,10 +271,11 @@ def _group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
 
     def stretches(line: Rule1D, action: int) -> str:
         texts = edge_texts(line)
-        return " or ".join(_region_text(line, each, texts) for each in line.regions if each.action == action) or "never"
+        found = (_region_text(line, each, texts) for each in line.regions if each.action == action)
+        return " or ".join(found).replace(" and ", ", ") or "never"
 
     rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]
-    return [Grid(rows, (f"{lines[0].line.name} by {column}", *(actions[each] for each in used)))]
+    return [Paragraph(f"By {lines[0].line.name}:"), Grid(rows, (column, *(actions[each] for each in used)))]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
