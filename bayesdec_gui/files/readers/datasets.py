@@ -13,7 +13,6 @@ from bayesdec_gui.data.weights import are_sampling_weights
 from bayesdec_gui.files.readers.case_column import CaseReader
 from bayesdec_gui.files.readers.group_column import GroupReader, possible_group_columns
 from bayesdec_gui.files.readers.labels import (
-    MOST_CLASSES,
     LabelReader,
     missing_class_texts,
     missing_label_texts,
@@ -123,7 +122,7 @@ def read_dataset(
         raise ScenarioError(f"“{table.names[weight]}” is the weight (weight=), and cannot be the label or evidence too")
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
-    label_reader = LabelReader(table, label, MOST_CLASSES)
+    label_reader = LabelReader.of_classes(table, label)
     score_columns = set(columns[:1] if has_covariates else columns) if scores else set()
     readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
     readers |= {

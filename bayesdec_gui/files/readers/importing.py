@@ -315,14 +315,19 @@ def _negative_and_positive(dataset: Dataset, table: Table, position: int, positi
 
 
 def read_data_spec(
-    data_spec: DataSpec, extras: Sequence[str], progress: Progress, groups: Sequence[str] = ()
+    data_spec: DataSpec,
+    extras: Sequence[str],
+    progress: Progress,
+    groups: Sequence[str] = (),
+    table: Table | None = None,
 ) -> Dataset:
     """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
 
     `extras` names the columns that its losses depend on, and `groups` those in whose groups a limit holds.
+    `table` is the spec's table, if that is open already.
     """
     with naming_file_in_errors(data_spec):
-        table = open_table(data_spec, [data_spec.label, *data_spec.columns])
+        table = table or open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
         categories = [table.position(name) for name in data_spec.categories]
         dataset = read_dataset(

@@ -18,6 +18,7 @@ from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import NO_LABEL, find_label, label_key
+from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress
 
 
@@ -56,7 +57,7 @@ def read_labelled_rows(
     """Read the rule's inputs and any true classes. Raises ScenarioError if a label is not one of its classes."""
     inputs = InputReader(rule, table)
     position, readers_of_weights = label_position(rule, table, matcher, label), weight_readers(rule, table, weight)
-    readers = [] if position is None else [LabelReader(table, position, MOST_CLASSES)]
+    readers = [] if position is None else [LabelReader.of_classes(table, position)]
     case_reader = CaseReader(table, _case_columns(rule, table, {position, *inputs.positions.values()}))
     columns, weights = read_whole(table, inputs, [*readers_of_weights, *readers], progress, case_reader.add)
     if position is None:
@@ -118,3 +119,22 @@ def _classes_of(matcher: LabelMatcher, table: Table, position: int, reader: Labe
         else:
             classes.append(NO_LABEL_YET if k is None else k)
     return np.array([*classes, NO_LABEL_YET], np.int16)
+
+
+def matches_in(
+    matcher: LabelMatcher, table: Table, position: int, needed: Sequence[int], progress: Progress
+) -> tuple[tuple[str, str], ...]:
+    """Return the `matches` under which a column holds the training table's own labels.
+
+    Raises ScenarioError if one of its labels is no class, or if one of the `needed` classes has no row.
+    """
+    _ = table.head  # raises an error if there are no rows
+    reader = LabelReader(table, position, MOST_CLASSES)
+    for batch in filter(len, table.batches(progress)):
+        reader(batch)
+    classes = _classes_of(matcher, table, position, reader).tolist()[:-1]
+    if absent := [f"“{matcher.classes[k]}”" for k in needed if k not in classes]:
+        raise ScenarioError(f"no row is labelled {' or '.join(absent)} in “{reader.name}”, and every class needs some")
+    pairs = zip(reader.texts, classes, strict=True)
+    meant = ((text, matcher.labels[k] if k >= 0 else "") for text, k in pairs if k != UNUSABLE)
+    return tuple(sorted((text, label) for text, label in meant if text != label))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import positive_class
+from bayesdec_gui.analysis.figures import performance_on, positive_class
 from bayesdec_gui.analysis.fixing import own_data
 from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.display.codings import ratings_text
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number
+from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number, percent
 from bayesdec_gui.editing.sheets.covariates import CovariatesSheet
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
 from bayesdec_gui.editing.sheets.likelihood import likelihood_sheet
@@ -22,6 +22,7 @@ from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, only_scores
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.inputs.mix import far_from_mix
 from bayesdec_gui.util.words import join_words
 
 CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}
@@ -123,8 +124,22 @@ def used_columns_blocks(analysis: Analysis) -> list[Block]:
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
-    """Return any warning that the scores run backwards."""
-    return [Paragraph(text)] if (text := backwards_warning(analysis)) else []
+    """Return any warning that the scores run backwards, or that the data have left the priors behind."""
+    return [Paragraph(text) for text in (backwards_warning(analysis), _new_mix_warning(analysis)) if text]
+
+
+def _new_mix_warning(analysis: Analysis) -> str:
+    """Say what the rule costs on rows that have replaced its own, if their mix is far from the priors."""
+    scenario, rows = analysis.scenario, analysis.cases.rows
+    if rows is None or own_data(analysis) is not None or not (far := far_from_mix(analysis)):
+        return ""
+    k, mix, words = far[0], rows.data.dataset.class_shares, terms(scenario)
+    performance = analysis.peek(performance_on(analysis, rows))
+    risk = "…" if performance is None else number(words.shown(float(mix @ performance.class_risks)))
+    return (
+        f"The data have changed, and “{scenario.classes[k]}” is now {percent(mix[k])} of them. At that mix the mean "
+        f"{words.payoff} is {risk} a case. The other figures assume the prior, {percent(scenario.priors[k])}."
+    )
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:
