@@ -119,7 +119,7 @@ def bayesdec(confidence=None):
                 logged, "label", "score", "fraud", covariates=["amount", "segment", "region"], **decision
             )
         else:
-            scenario = bd.refit(last, logged).scenario
+            scenario = bd.refit(last, logged)
         return scenario, lambda rows: bd.decide(scenario, rows).actions
 
     return make

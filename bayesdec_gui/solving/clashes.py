@@ -20,6 +20,8 @@ def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Prog
     # A default confidence gives way before a limit does, so it has no part in a clash.
     limits = [each.changed(stated_confidence="none") if each.has_default else each for each in limits]
 
+    digits = 2 if any(each.in_each and each.count is None for each in limits) else 3  # groups make each try slow
+
     def can_be_met(changes: dict[int, Limit]) -> bool:
         changed = [changes.get(j, each) for j, each in enumerate(limits)]
         return solver.solve(changed, staying_at(progress, 0.5)).obstacle is None
@@ -30,7 +32,11 @@ def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Prog
         limit = limits[j]
         least, high = (_LEAST_RATE, 1.0) if limit.count is None else (0.5, _MOST_PLACES)
         low = limit.bound
-        while low < (middle := limit.with_bound(round_significant(math.sqrt(max(low, least) * high), 3))).bound < high:
+        while (
+            low
+            < (middle := limit.with_bound(round_significant(math.sqrt(max(low, least) * high), digits))).bound
+            < high
+        ):
             low, high = (low, middle.bound) if can_be_met({j: middle}) else (middle.bound, high)
         return high
 

@@ -12,6 +12,8 @@ from bayesdec_gui.solving import confidence
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Floats
 
+_STEP_FOR_GROUPS = 10  # per cents of confidence. Each step is a whole search, which is slow with groups.
+
 Constraints = tuple[Constraint, ...]
 
 
@@ -32,7 +34,7 @@ def within_reach(constraints: Sequence[Constraint], rows: Dataset, priors: Float
 
 
 def most_that_can_be_met(wanted: Constraints, can_be_met: Callable[[Constraints], bool]) -> Constraints:
-    """Return the constraints with their default confidences lowered, by whole per cents, until a rule meets them.
+    """Return the constraints with their default confidences lowered, in steps, until a rule meets them.
 
     If no rule does even then, those confidences are 0. A stated confidence never changes.
     """
@@ -49,11 +51,13 @@ def most_that_can_be_met(wanted: Constraints, can_be_met: Callable[[Constraints]
         return wanted
     if not can_be_met(capped(0)):
         return capped(0)
-    percents = range(1, round(100 * DEFAULT_CONFIDENCE))
-    found = capped(bisect.bisect_left(percents, True, key=lambda percent: not can_be_met(capped(percent))))
-    # A limit that had no part in the clash keeps its own margin.
-    for j, each in enumerate(wanted):
-        if found[j] is not each and can_be_met(restored := (*found[:j], each, *found[j + 1 :])):
+    step = _STEP_FOR_GROUPS if any(each.group for each in wanted) else 1
+    percents = range(step, round(100 * DEFAULT_CONFIDENCE), step)
+    found = capped(step * bisect.bisect_left(percents, True, key=lambda percent: not can_be_met(capped(percent))))
+    # A limit that had no part in the clash keeps its own margin, in all of its groups.
+    for limit in dict.fromkeys(each.limit for each in wanted):
+        restored = tuple(own if own.limit == limit else each for own, each in zip(wanted, found, strict=True))
+        if restored != found and can_be_met(restored):
             found = restored
     return found
 

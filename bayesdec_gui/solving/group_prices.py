@@ -10,9 +10,10 @@ from bayesdec_gui.rules.adjustment import NamedGroup, Prices
 from bayesdec_gui.rules.in_groups import OwnPrices, PricesInGroups
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.price_search import CaseCounter, PriceSearch
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Floats, Ints
 
-_PRECISION = 1e-3  # of a price. Few of one group's rows lie that near to a boundary.
+_PRECISION = 2e-3  # of a price. Few of one group's rows lie that near to a boundary.
+_PATIENCE, _LEAST_PROGRESS = 4, 0.9  # limits clash if so many sweeps leave more than this share of their excess
 
 
 class GroupCounter:
@@ -28,12 +29,11 @@ class GroupCounter:
         cell_of = np.unique(codes, axis=1, return_inverse=True)[1].ravel()
         is_ruled_out = np.isin(np.arange(len(cell_of)), population.ruled_out)
         for rows in (np.flatnonzero(cell_of == cell) for cell in range(cell_of.max() + 1)):
-            logs, shares, own = (
-                population.log_likelihoods[:, rows],
-                population.shares[:, rows],
-                population.rows.take(rows),
+            # Unlike indexing, `take` keeps each class's values together, which makes counting twice as fast.
+            logs, shares = (each.take(rows, axis=1) for each in (population.log_likelihoods, population.shares))
+            counter = CaseCounter(
+                rule, Population(logs, shares, population.rows.take(rows), np.flatnonzero(is_ruled_out[rows]))
             )
-            counter = CaseCounter(rule, Population(logs, shares, own, np.flatnonzero(is_ruled_out[rows])))
             self._cells.append(({each for each in groups if columns[each.key][rows[0]] == each.code}, counter))
         self._counted: dict[tuple[int, bytes], tuple[float, Floats]] = {}
 
@@ -54,6 +54,10 @@ class GroupCounter:
                 confusions[group] = confusions.get(group, 0.0) + confusion
         return risk, confusions
 
+    def without_groups(self, prices: Prices) -> tuple[float, dict[NamedGroup | None, Floats]]:
+        """Count every case at the prices for a new group."""
+        return self.count(Prices(prices.by_limit, prices.table), [None])
+
 
 class GroupPriceSearch(PriceSearch):
     """Searches for a price for each limit, and then for each group. The constraints must come in that order."""
@@ -61,6 +65,16 @@ class GroupPriceSearch(PriceSearch):
     @cached_property
     def _limit_count(self) -> int:
         return sum(each.group is None for each in self._constraints)
+
+    @cached_property
+    def _blocks(self) -> list[Ints]:
+        owners = np.array([-1 if each.group is None else each.position for each in self._constraints])
+        limits = [j for j, each in enumerate(self._constraints[: self._limit_count]) if each.limit.rate < 1]
+        return [np.array([j]) for j in limits] + [np.flatnonzero(owners == j) for j in np.unique(owners[owners >= 0])]
+
+    def _has_stalled(self, shortfalls: Sequence[float]) -> bool:
+        earlier, latest = shortfalls[:-_PATIENCE], shortfalls[-_PATIENCE:]
+        return bool(earlier) and min(latest) >= _LEAST_PROGRESS * min(earlier) > 0
 
     def _as_prices(self, prices: Floats) -> PricesInGroups:
         count, by_constraint = self._limit_count, prices * self._risk_unit / self._rate_units

@@ -17,7 +17,7 @@ class ClashingLimit(NamedTuple):
 
     position: int
     nearest_rate: float | None
-    """The least rate or count, to three digits, at which every limit could be met; or None if that will not do."""
+    """The least rate or count, to a few digits, at which every limit could be met; or None if that will not do."""
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ The prices are Lagrange multipliers. Cutting planes on the concave dual find the
 them if the rates are smooth, and otherwise each in turn is set to the least price that meets its limit.
 """
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.queues import Claims
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Bools, Floats, Ints
 
 PRECISION_ON_DATA = 1e-5
 """The share by which a price for counted cases may be higher than it need be."""
@@ -27,7 +27,7 @@ PRECISION_ON_DATA = 1e-5
 _LEAST_RATE_SCALE = 1e-4  # keeps the linear program well scaled when a limit is at or near 0
 _HIGHEST_DUAL_PRICE = 1e4
 _HIGHEST_PRICE = 1e90  # an overconfident model's posteriors take a price this large to overturn
-_LOWEST_PRICE = 1e-90
+_LOWEST_PRICE, _FIRST_PRICE = 1e-90, 1e-3
 _MOST_PLANES = 40  # for each limit
 _MOST_NEWTON_STEPS = 12
 _MOST_SWEEPS = 12
@@ -63,6 +63,7 @@ class CaseCounter:
         self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
         self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
         self._queues = row_queues(rule, policy.counts, population) if policy.counts else None
+        self._for_new_groups: dict[bytes, tuple[float, dict[NamedGroup | None, Floats]]] = {}
         self._has_weights = population.rows is not None and population.rows.weights is not None
 
     def count(
@@ -80,6 +81,12 @@ class CaseCounter:
             group: np.sum([self._policy.tally(actions, share * each) for actions, share in parts], axis=0)
             for group, each in masses.items()
         }
+
+    def without_groups(self, prices: Prices) -> tuple[float, dict[NamedGroup | None, Floats]]:
+        """Count every case at the prices for a new group, which most steps of a search leave alone."""
+        if (key := prices.table.tobytes()) not in self._for_new_groups:
+            self._for_new_groups[key] = self.count(Prices(prices.by_limit, prices.table), [None])
+        return self._for_new_groups[key]
 
     def _actions(self, prices: Prices) -> list[tuple[Ints, Floats | float]]:
         """Return each row's action, with the share of its cases that get it. A count can part a weighted row in two."""
@@ -250,20 +257,21 @@ class PriceSearch:
 
         The sweeps stop when one finds no better rule than the last, or when some limit cannot be met at any price.
         """
-        best, stride = None, 1.0
+        best, stride, shortfalls = None, 1.0, list[float]()
         for _ in range(_MOST_SWEEPS):
             before, found = prices, []
-            for j in range(len(prices)):
-                if (trial := self._least_price(prices, j, precision)) is None:
+            for block in self._blocks:
+                if (trial := self._least_prices(prices, block, precision)) is None:
                     break
                 prices = trial.prices
                 found.append(trial)
             feasible = [each for each in found if each.is_feasible]
             if feasible and (best is None or min(each.risk for each in feasible) < best.risk):
                 best = min(reversed(feasible), key=lambda each: each.risk)
-            elif feasible or len(found) < len(prices):
+            elif feasible or len(found) < len(self._blocks):
                 break
-            if len(prices) == 1:
+            shortfalls.append(min(each.excess.clip(0).sum() for each in found))
+            if len(prices) == 1 or self._has_stalled(shortfalls):
                 break
             # If meeting each limit breaks another, the prices rise by little in each sweep. From the second such sweep
             # on, the last rise is extrapolated, twice as far each time.
@@ -274,26 +282,53 @@ class PriceSearch:
             best = min((each for each in self._tried.values() if each.is_feasible), key=lambda e: e.risk, default=None)
         return None if best is None else self._as_prices(best.prices)
 
-    def _least_price(self, prices: Floats, j: int, precision: float) -> _Trial | None:
-        """Bisect for the least price that meets limit `j` while the others stay, or return None if none does."""
+    @cached_property
+    def _blocks(self) -> list[Ints]:
+        """The positions of the prices that are set together, in the order of a sweep."""
+        return list(np.arange(len(self._constraints))[:, None])
 
-        def at(price: float) -> _Trial:
-            return self._try(np.where(np.arange(len(prices)) == j, price, prices))
+    def _has_stalled(self, shortfalls: Sequence[float]) -> bool:
+        """Return whether more sweeps are hopeless, given how far each so far has been from meeting every limit."""
+        return False
 
-        if at(0.0).excess[j] <= 0:
-            return at(0.0)
-        low = high = prices[j] or 1e-3
-        factor, can_overshoot = 1.01, self._constraints[j].limit.is_among_chosen
-        while at(high).excess[j] > 0:
-            if high >= _HIGHEST_PRICE:
-                return None
-            if can_overshoot:  # among the last few decided cases, one error breaks the limit again
-                factor = min(factor, max(2, high**0.1))
-            low, high, factor = high, min(high * factor, _HIGHEST_PRICE), min(factor**3, 1e30)
-        while at(low).excess[j] <= 0 and low > _LOWEST_PRICE:
-            low, high, factor = low / factor, low, min(factor**3, 1e30)
-        while high > low * (1 + precision):
-            middle = math.sqrt(low * high)
-            low, high = (low, middle) if at(middle).excess[j] <= 0 else (middle, high)
+    def _least_prices(self, prices: Floats, block: Ints, precision: float) -> _Trial | None:
+        """Bisect for the least prices that meet a block of constraints while the others stay, or return None.
+
+        The constraints of a block count different cases, so each trial serves all of their bisections.
+        """
+
+        def at(own: Floats) -> _Trial:
+            moved = prices.copy()
+            moved[block] = own
+            return self._try(moved)
+
+        def breaks(own: Floats) -> Bools:
+            return at(own).excess[block] > 0
+
+        factor, can_overshoot = 1.01, self._constraints[block[0]].limit.is_among_chosen
+
+        def raised(low: Floats, high: Floats) -> tuple[Floats, Floats] | None:
+            nonlocal factor
+            while (is_broken := breaks(high)).any():
+                if high[is_broken].max() >= _HIGHEST_PRICE:
+                    return None
+                if can_overshoot:  # among the last few decided cases, one error breaks the limit again
+                    factor = min(factor, max(2, high[is_broken].min() ** 0.1))
+                low = np.where(is_broken, np.where(high > 0, high, _FIRST_PRICE), low)
+                high, factor = np.where(is_broken, (low * factor).clip(max=_HIGHEST_PRICE), high), min(factor**3, 1e30)
+            return low, high
+
+        start = np.where(prices[block] > 0, prices[block], _FIRST_PRICE) * breaks(np.zeros(len(block)))
+        if (bracket := raised(start, start)) is None:
+            return None
+        low, high = bracket
+        while (is_met := ~breaks(low) & (low > _LOWEST_PRICE)).any():
+            low, high, factor = np.where(is_met, low / factor, low), np.where(is_met, low, high), min(factor**3, 1e30)
+        while (high > low * (1 + precision)).any():
+            is_broken = breaks(middle := np.sqrt(low * high))
+            low, high = np.where(is_broken, middle, low), np.where(is_broken, high, middle)
         # A step further keeps the rule clear of the tie at which the rate jumps.
-        return clear if (clear := at(high * (1 + precision))).excess[j] <= 0 else at(high)
+        if not breaks(high * (1 + precision)).any():
+            return at(high * (1 + precision))
+        factor = 1 + precision  # under a count, one group's price can take places from another
+        return None if (bracket := raised(high, high)) is None else at(bracket[1])

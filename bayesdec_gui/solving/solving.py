@@ -425,9 +425,7 @@ class LimitSolver:
         named = {None, *(each.group for each in constraints)}
         counted = for_new_groups = {cases: counter.count(prices, named) for cases, counter in counters.items()}
         if prices.named_groups:
-            for_new_groups = {
-                cases: each.count(Prices(prices.by_limit, prices.table), [None]) for cases, each in counters.items()
-            }
+            for_new_groups = {cases: counter.without_groups(prices) for cases, counter in counters.items()}
         confusions = []
         for each, on in zip(constraints, checked_on, strict=True):
             figures = for_new_groups if each.is_for_new_groups else counted

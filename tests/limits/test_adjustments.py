@@ -6,18 +6,13 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.code.python import python_arithmetic
 from bayesdec_gui.files.code.spellings import Spellings
-from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Group, GroupPrices, ListedActions, Number, Prices
 from bayesdec_gui.rules.batch import decide_columns
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.rules.restoring import restored_adjustment
 from bayesdec_gui.rules.rule import unlimited_rule
-from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.solving.price_search import CaseCounter, Figures, PriceSearch
-from bayesdec_gui.util.progress import ignore_progress
 from problems import normal, on_a_line
 
 RULE = unlimited_rule(on_a_line(normal(0), normal(2)))
@@ -44,23 +39,16 @@ def test_an_adjustment_decides_alike_by_every_route(kind):
     assert [rule.policy.actions.index(module["decide"](x)) for x in X] == expected
 
 
-def test_prices_meet_a_constraint_in_each_group_as_cheaply_as_a_cut_in_each():
+def test_prices_meet_a_limit_in_each_group_as_cheaply_as_a_cut_in_each():
     random = np.random.default_rng(0)
     y, region = random.random(4000) < 0.3, random.integers(2, size=4000)
     x = random.normal(y * (1.5 + region))
-    analysis = Analysis(bd.scores({"y": y * 1, "x": x, "region": region}, "y", "x", 1, calibration="logistic"))
-    rule, groups = analysis.rule, [Group("region", k, k + 1) for k in range(2)]
-    constraints = [
-        replace(Constraint.of(Limit(on="misses", of="1", stated_rate=0.05), rule), group=each) for each in groups
-    ]
-    counter = CaseCounter(rule, analysis.cases.rows.row_population(rule, ignore_progress))
-
-    def measure(prices):
-        risk, confusions = counter.count(prices, groups)
-        return Figures(risk, list(confusions.values()))
-
-    prices = PriceSearch(rule, constraints, measure, is_exact=False).on_data(None)
-    is_called = decide_columns(rule.adjusted(prices), {"x": x, "region": region * 1.0}, len(x))._chosen == 1
+    rows, limit = (
+        {"y": y * 1, "x": x, "region": region},
+        {"on": "misses", "of": "1", "rate": 0.05, "confidence": "none"},
+    )
+    scenario = replace(bd.fit(rows, "y", ["x"], model="lda"), limits=[limit | {"in_each": "region"}])
+    is_called = bd.decide(scenario, rows).actions == "say 1"
     for k in range(2):
         positives, own = np.sort(x[y & (region == k)]), region == k
         allowed = int(0.05 * len(positives))
