@@ -21,22 +21,26 @@ from sklearn.preprocessing import OneHotEncoder, SplineTransformer
 import bayesdec_gui as bd
 
 ACTIONS, FEE, WRONG_BLOCK, MOST_MISSES = np.array(["approve", "review", "block"]), 2.0, 10.0, 0.3
-INTERCEPTS = {"2026-01": -6.6, "2026-02": -6.3, "2026-03": -5.8}  # fraud rises from 2% to 4%
+MORE_FRAUD = {"2026-01": 1.0, "2026-02": 1.5, "2026-03": 2.5}  # as many times the frauds of January, which are 1.7%
 REGIONS, SEGMENTS = {"north": 0.4, "east": 0.3, "south": 0.3}, {"retail": 0.0, "travel": 0.7, "digital": 1.3}
 
 
 def month(random, name, per_day):
     """The score sees only z, and less of it in the south. The truth also depends on the amount and the segment."""
-    size = 28 * per_day
+    size = 100 * per_day
     region = random.choice(list(REGIONS), size, p=list(REGIONS.values()))
     segment = random.choice(list(SEGMENTS), size, p=[0.6, 0.25, 0.15])
     z, size_of_amount = random.normal(size=size), random.normal(size=size)
     by_amount = 0.45 * size_of_amount + 0.15 * size_of_amount**2  # stolen cards are also tried on tiny amounts
-    chance = expit(INTERCEPTS[name] + 2.0 * z + by_amount + pd.Series(segment).map(SEGMENTS).to_numpy())
+    chance = expit(-6.6 + 2.0 * z + by_amount + pd.Series(segment).map(SEGMENTS).to_numpy())
     seen = z + np.where(region == "south", 0.5, 0.0) * random.normal(size=size)
-    return pd.DataFrame(
+    # More fraud means more payments that look like fraud, so each is kept in proportion to its share of the new mix.
+    more = MORE_FRAUD[name]
+    weights = 1 + (more - 1) * chance
+    kept, chance = np.flatnonzero(random.random(size) * more < weights), more * chance / weights
+    rows = pd.DataFrame(
         {
-            "day": [f"{name}-{day:02}" for day in np.sort(random.integers(1, 29, size))],
+            "day": [f"{name}-{day:02}" for day in random.integers(1, 29, size)],
             "region": region,
             "segment": segment,
             "amount": np.exp(3.6 + 1.1 * size_of_amount).round(2),
@@ -45,6 +49,7 @@ def month(random, name, per_day):
             "is_fraud": random.random(size) < chance,
         }
     )
+    return rows.iloc[kept[: 28 * per_day]].sort_values("day", kind="stable", ignore_index=True)
 
 
 def as_logged(rows, actions):
@@ -105,7 +110,7 @@ def script(columns, splines=False):
     return make
 
 
-def bayesdec(confidence=None):
+def bayesdec(confidence=None, covariates=("amount", "segment", "region")):
     def make(logged, reviews, limits_misses, last):
         limits = [{"on": "action", "of": "review", "count": reviews, "in_each": "day"}]
         if limits_misses:
@@ -115,9 +120,7 @@ def bayesdec(confidence=None):
         loss = {"legitimate": [0, FEE, WRONG_BLOCK], "fraud": ["amount", FEE, 0]}
         decision = {"actions": list(ACTIONS), "loss": loss, "limits": limits}
         if last is None:
-            scenario = bd.scores(
-                logged, "label", "score", "fraud", covariates=["amount", "segment", "region"], **decision
-            )
+            scenario = bd.scores(logged, "label", "score", "fraud", covariates=covariates, **decision)
         else:
             scenario = bd.refit(last, logged)
         return scenario, lambda rows: bd.decide(scenario, rows).actions
@@ -162,11 +165,11 @@ def run(make, months, reviews, limits_misses):
 
 def write_examples(folder):
     random = np.random.default_rng(0)
-    january, february = (month(random, name, 400) for name in list(INTERCEPTS)[::2])
+    january, february = (month(random, name, 400) for name in list(MORE_FRAUD)[::2])
     february["day"] = february["day"].str.replace("-03-", "-02-")
     logged = as_logged(january, np.where(january["score"] > 0.95, "block", "approve"))
     logged.to_csv(folder / "simulated-payments-january.csv", index=False)
-    _, decide = bayesdec()(logged, 12, True, None)
+    _, decide = bayesdec(covariates=["amount", "segment"])(logged, 10, False, None)
     as_logged(february, decide(february)).to_csv(folder / "simulated-payments-february.csv", index=False)
 
 
@@ -181,10 +184,10 @@ if __name__ == "__main__":
         write_examples(args.examples)
         raise SystemExit
     reviews, randoms = args.per_day // 50, map(np.random.default_rng, range(1, args.runs + 1))
-    runs = [[month(random, name, args.per_day) for name in INTERCEPTS] for random in randoms]
+    runs = [[month(random, name, args.per_day) for name in MORE_FRAUD] for random in randoms]
     for limits_misses in (False, True):
         print(f"\n{reviews} reviews in each day" + f", and {MOST_MISSES:.0%} of misses in each region" * limits_misses)
-        print(f"{'':34}{'February':>10}{'March':>8}{'÷ oracle':>17}{'months over on misses':>23}{'most reviews':>14}")
+        print(f"{'':34}{'February':>10}{'March':>8}{'÷ oracle':>17}{'worst misses (over)':>23}{'most reviews':>14}")
         best = np.array([[figures(rows, oracle(rows, reviews, limits_misses)) for rows in each[1:]] for each in runs])
         results = {"oracle": best}
         for name, make in METHODS.items():
@@ -193,5 +196,5 @@ if __name__ == "__main__":
         for name, found in results.items():
             (february, march), ratios = found[..., 0].mean(axis=0), found[..., 0].sum(axis=1) / best[..., 0].sum(axis=1)
             ratio = f"{ratios.mean():.3f} ± {ratios.std(ddof=1) / len(runs) ** 0.5:.3f}"
-            over = f"{(found[..., 1] > MOST_MISSES + 1e-9).mean():.0%}" if limits_misses else ""
+            over = f"{found[..., 1].mean():.1%} ({(found[..., 1] > MOST_MISSES + 1e-9).mean():.0%})"
             print(f"{name:34}{february:10.3f}{march:8.3f}{ratio:>17}{over:>23}{found[..., 2].max():14.0f}", flush=True)

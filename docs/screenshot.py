@@ -67,6 +67,16 @@ def windows(folder):
     ):
         save(name, opened(example, workspace))
 
+    job = {"actions": ["approve", "review", "block"], "loss": {"legitimate": [0, 2, 10], "fraud": ["amount", 2, 0]}}
+    job |= {
+        "covariates": ["amount", "segment"],
+        "limits": [{"on": "action", "of": "review", "count": 10, "in_each": "day"}],
+    }
+    save(
+        "fraud-job",
+        opened(bd.scores(resource("examples/simulated-payments-january.csv"), "label", "score", "fraud", **job)),
+    )
+
     app = opened("fraud", "Evaluate")
     next_month = TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))
     app.window.findChild(CheckControls)._choose_file = lambda _: next_month

@@ -16,7 +16,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.round_values import round_values_about
 
-_MOST_COMBINATIONS = 12
+_MOST_COMBINATIONS, _MOST_WITH_CATEGORIES = 12, 4
 
 
 class Stretch(NamedTuple):
@@ -83,7 +83,9 @@ def few_settings(rule: Rule) -> dict[str, tuple[str | None, ...]]:
     categories = {each.name: each.outcomes for each in rule.model.variables if each.outcomes}
     _, held = number_beside(rule, {name: outcomes[0] for name, outcomes in categories.items()})
     settings: dict[str, tuple[str | None, ...]] = {each.name: (*each.outcomes, None) for each in rule.group_variables}
-    settings |= categories if held else {}
+    # Cuts on the posterior hold in every category, so cuts on the score are worth a table each only if they are few.
+    if held and math.prod(map(len, (settings | categories).values())) <= _MOST_WITH_CATEGORIES:
+        settings |= categories
     return settings if math.prod(map(len, settings.values())) <= _MOST_COMBINATIONS else {}
 
 
