@@ -18,7 +18,8 @@ from bayesdec_gui.solving import clashes, costs
 from bayesdec_gui.solving.binding import with_binding_limits
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, LimitsNotMet, NoCases, Obstacle
-from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
+from bayesdec_gui.solving.solution import LimitSolution
+from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.util.progress import Progress, part_of, report_progress, staying_at
 

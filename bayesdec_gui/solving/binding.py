@@ -11,7 +11,7 @@ from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.in_groups import CutsInGroups, OwnCuts
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.solving.solving import LimitSolution
+from bayesdec_gui.solving.solution import LimitSolution
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.progress import Progress
 

@@ -9,7 +9,8 @@ from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
+from bayesdec_gui.solving.solution import LimitSolution
+from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress, staying_at, with_progress
 

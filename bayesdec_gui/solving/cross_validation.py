@@ -19,7 +19,8 @@ from bayesdec_gui.rules.queues import Claims, Places, risks_with_room
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.counts import counts_of
 from bayesdec_gui.solving.obstacles import TooFewCases
-from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
+from bayesdec_gui.solving.solution import LimitSolution
+from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache

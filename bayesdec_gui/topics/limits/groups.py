@@ -8,7 +8,7 @@ from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedGroupLimit, Shortfall
 from bayesdec_gui.solving import groups
-from bayesdec_gui.solving.solving import LimitSolution
+from bayesdec_gui.solving.solution import LimitSolution
 from bayesdec_gui.util.records import Record, if_any
 
 

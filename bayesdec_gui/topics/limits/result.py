@@ -16,7 +16,7 @@ from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases, obstacle_text
-from bayesdec_gui.solving.solving import LimitSolution
+from bayesdec_gui.solving.solution import LimitSolution
 from bayesdec_gui.topics.limits.groups import GroupFigures, group_figures
 from bayesdec_gui.util.encoding import Json
 from bayesdec_gui.util.records import Record, as_json, if_any
