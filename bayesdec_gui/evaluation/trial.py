@@ -135,11 +135,11 @@ class TrialThreshold:
         return TrialFigures(performance, own, least_error, least_risk, self._in_place_of_cuts(waiting))
 
     def _in_place_of_cuts(self, progress: Progress) -> list[tuple[float, float]]:
-        """Try the threshold as either edge of a grey zone, unless the rule has one cut or each case has its own."""
+        """Try the threshold as either edge of a grey zone, unless the rule has one cut or is more than its cuts."""
         line = self.cases.axis_of(self.rule)
         assert line is not None
         cuts, actions = [each.at for each in line.thresholds], [region.action for region in line.regions]
-        if len(cuts) < 2 or len(actions) != len(cuts) + 1 or self.rule.policy.losses.per_case:
+        if len(cuts) < 2 or len(actions) != len(cuts) + 1 or self.rule.policy.goes_beyond_evidence:
             return []
         goes_below = [isinstance(line, ScoreRule) and not line.goes_above(cut) for cut in cuts]
         starts, neighbours = np.where(goes_below, np.nextafter(cuts, np.inf), cuts), [-math.inf, *cuts, math.inf]

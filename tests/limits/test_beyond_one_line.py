@@ -1,0 +1,46 @@
+"""A rule that differs by group, or has a count, is never taken for the one line of thresholds that is drawn for it."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayesdec_gui as bd
+from bayesdec_gui.evaluation.trial import TrialThreshold
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.util.progress import ignore_progress
+
+ACTIONS, LOSS = ["pass", "check", "stop"], np.array([[0, 0.5, 4], [6, 0.5, 0]])
+MISSES = {"on": "misses", "of": "1", "rate": 0.1, "in_each": "team", "confidence": "none"}
+CHECKS = {"on": "action", "of": "check", "count": 15, "in_each": "team"}
+
+
+@cache
+def rows():
+    """The teams are numbers, which are read as groups only where a limit names them. Team 3 is the hardest."""
+    random, team = np.random.default_rng(0), np.repeat([1, 2, 3], 200)
+    y = (np.arange(len(team)) % 4 == 0).astype(int)
+    return pd.DataFrame({"y": y, "s": random.normal(y * (4 - team)), "team": team})
+
+
+def scored(limit, loss=LOSS):
+    return replace(bd.scores(rows(), "y", "s", 1, actions=ACTIONS, loss=loss, calibration="logistic"), limits=[limit])
+
+
+@cache
+def fitted():
+    scenario = bd.fit(rows(), "y", features=["s"], model="lda", actions=ACTIONS, loss=LOSS)
+    return replace(scenario, limits=[MISSES | {"rate": 0.05}], groups={"team": "3"})
+
+
+def actions(scenario):
+    return bd.decide(scenario, rows()).actions
+
+
+@pytest.mark.parametrize("limit", [MISSES, CHECKS])
+def test_the_users_threshold_is_not_tried_as_a_cut_for_all_cases(limit):
+    analysis = analysis_with_data(scored(limit))
+    low, _ = analysis.line.thresholds
+    assert not TrialThreshold(analysis.rule, analysis.cases.rows, low.at, 1).figures(ignore_progress).in_place_of_cuts
