@@ -67,6 +67,12 @@ class Policy:
         """The counts that a batch must keep to. `choose` knows no batch, and charges the usual gain for a place."""
         return self.adjustment.counts if isinstance(self.adjustment, Prices) else ()
 
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        """The names of the columns whose groups have a rule or a count of their own."""
+        counted = (each.in_each for each in self.counts if each.in_each is not None)
+        return tuple(dict.fromkeys([*(each.column for each in self.named_groups), *counted]))
+
     @cached_property
     def with_room(self) -> "Policy":
         """The same policy if there is a place for every case."""

@@ -10,6 +10,7 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.topics.pin.result import moves, pin
 from bayesdec_gui.util.progress import ignore_progress
 
 ACTIONS, LOSS = ["pass", "check", "stop"], np.array([[0, 0.5, 4], [6, 0.5, 0]])
@@ -44,3 +45,13 @@ def test_the_users_threshold_is_not_tried_as_a_cut_for_all_cases(limit):
     analysis = analysis_with_data(scored(limit))
     low, _ = analysis.line.thresholds
     assert not TrialThreshold(analysis.rule, analysis.cases.rows, low.at, 1).figures(ignore_progress).in_place_of_cuts
+
+
+@pytest.mark.parametrize("limit", [MISSES, CHECKS])
+def test_a_pinned_rule_keeps_its_groups_when_their_limit_is_removed(limit):
+    free = replace(before := scored(limit), limits=())
+    found = moves(analysis_with_data(free), pin(analysis_with_data(before))).get().moves
+    shares = pd.Series(zip(actions(before), actions(free), strict=True)).value_counts(normalize=True)
+    expected = {pair: share for pair, share in shares.items() if pair[0] != pair[1]}
+    assert expected
+    assert {(each.before, each.now): each.share for each in found} == pytest.approx(expected)

@@ -19,11 +19,11 @@ from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.rules.batch import claims_of, decide_columns, decide_with_room
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.case import belief_given
-from bayesdec_gui.rules.queues import queue_keys
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.deferred import Deferred, Unavailable
+from bayesdec_gui.util.group_codes import group_key
 from bayesdec_gui.util.progress import Progress, ignore_progress
 
 _DRAWS = 2**14
@@ -125,14 +125,13 @@ def tally_of(before: Rule, now: Rule, old: Ints, new: Ints, masses: Floats) -> F
 
 def columns_for(rule: Rule, data: AlignedData) -> Columns:
     """Return another rule's rows as this one reads them. Raises Unavailable if they lack one of its columns."""
-    extras, kinds = data.dataset.extras, {(each.name, bool(each.outcomes)) for each in data.model.variables}
+    extras = data.dataset.with_groups(rule.policy.group_columns).extras
+    kinds = {(each.name, bool(each.outcomes)) for each in data.model.variables}
     if any((each.name, bool(each.outcomes)) not in kinds for each in rule.model.variables):
         raise Unavailable("the earlier rule needs other evidence")
-    if not {*rule.policy.losses.column_names, *(queue_keys(rule) if rule.policy.counts else ())} <= {
-        *extras,
-        *data.columns,
-    }:
-        raise Unavailable("the earlier rule's losses or counts need another column")
+    needed = {*rule.policy.losses.column_names, *map(group_key, rule.policy.group_columns)}
+    if not needed <= {*extras, *data.columns}:
+        raise Unavailable("the earlier rule's losses or limits need another column")
     # Each model numbers the categories that it has met in its own way.
     own = data if rule.model.variables == data.model.variables else replace(data, model=rule.model)
     return {**extras, **own.columns}
@@ -179,7 +178,8 @@ def _on_rows(rule: Rule, now: Rule, rows: DataCases) -> Ints:
     columns, size = columns_for(rule, rows.data), len(rows.data.dataset)
     if not rule.policy.counts:
         return _actions(rule, columns, size)
-    queues = row_queues(now, rule.policy.counts, rows.row_population(now, ignore_progress))
+    grouped = rows.data.dataset.with_groups(rule.policy.group_columns)
+    queues = row_queues(now, rule.policy.counts, replace(rows.row_population(now, ignore_progress), rows=grouped))
     return queues.places(claims_of(decide_with_room(rule, columns, size))).of_whole_rows
 
 
