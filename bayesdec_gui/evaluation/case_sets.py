@@ -20,7 +20,7 @@ class CaseSets(NamedTuple):
     """Holds each set of cases that a scenario's rule can be evaluated on, or None where there is no such set."""
 
     model: ModelCases | None
-    """The cases that the model generates, if it says how often each occurs."""
+    """The cases that the model generates, if it says how often each occurs. It knows of no groups."""
     rows: DataCases | None
     """The scenario's rows, if they have a case of every class whose prior is above 0."""
     headline: Cases | None
@@ -42,8 +42,9 @@ class CaseSets(NamedTuple):
         cache: Cache,
         on_model: bool,
     ) -> Self:
-        """Find the sets of cases. Whether the scenario has limits changes none of them."""
-        model, rows, saved = ModelCases(cache) if rule.model.is_generative else None, None, None
+        """Find the sets of cases. A rule that differs from group to group can be evaluated only on rows."""
+        has_model = rule.model.is_generative and not rule.policy.named_groups
+        model, rows, saved = ModelCases(cache) if has_model else None, None, None
         if data is not None and data.covers(scenario.priors):
             rows = DataCases(cache, data, "training data" if _chose_the_rule(data, scenario) else "other data")
         if saved_rule is not None and saved_rule.figures is not None:

@@ -10,6 +10,7 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.topics.evaluate.result import performance_results
 from bayesdec_gui.topics.pin.result import moves, pin
 from bayesdec_gui.util.progress import ignore_progress
 
@@ -55,3 +56,8 @@ def test_a_pinned_rule_keeps_its_groups_when_their_limit_is_removed(limit):
     expected = {pair: share for pair, share in shares.items() if pair[0] != pair[1]}
     assert expected
     assert {(each.before, each.now): each.share for each in found} == pytest.approx(expected)
+
+
+def test_the_overall_risk_is_not_that_of_one_groups_rule_on_all_cases():
+    risk = LOSS[rows()["y"], list(map(ACTIONS.index, actions(fitted())))].mean()
+    assert performance_results(analysis_with_data(fitted()))["performance"]["risk"] == pytest.approx(risk)
