@@ -12,6 +12,7 @@ from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.topics.evaluate.result import performance_results
 from bayesdec_gui.topics.pin.result import moves, pin
+from bayesdec_gui.topics.steps.text import steps_text
 from bayesdec_gui.util.progress import ignore_progress
 
 ACTIONS, LOSS = ["pass", "check", "stop"], np.array([[0, 0.5, 4], [6, 0.5, 0]])
@@ -61,3 +62,9 @@ def test_a_pinned_rule_keeps_its_groups_when_their_limit_is_removed(limit):
 def test_the_overall_risk_is_not_that_of_one_groups_rule_on_all_cases():
     risk = LOSS[rows()["y"], list(map(ACTIONS.index, actions(fitted())))].mean()
     assert performance_results(analysis_with_data(fitted()))["performance"]["risk"] == pytest.approx(risk)
+
+
+def test_the_steps_name_their_group_and_claim_nothing_of_all_cases():
+    text = steps_text(analysis_with_data(fitted()))
+    assert "The rule, for team = 3" in text
+    assert "over all cases" not in text

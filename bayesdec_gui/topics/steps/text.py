@@ -7,6 +7,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import normal_pair, performance_on
 from bayesdec_gui.display import document
+from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.document import Block, Equations, Fold, Heading, Paragraph, Step, folded_if, numbered
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import integral, joined, rounded
@@ -19,6 +20,7 @@ from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import stated_positive
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rules.by_value import groups_shown
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
@@ -113,8 +115,13 @@ def _case_steps(analysis: Analysis) -> list[Step]:
 def _whole_rule_steps(analysis: Analysis) -> list[Step]:
     """Return the steps to the thresholds or the boundary, and on to the error rate and the risk."""
     scenario, rule, wording, steps = analysis.scenario, analysis.rule, terms(analysis.scenario), list[Step]()
+    at_values = f", at {typical_text(scenario)}" if rule.policy.losses.per_case else ""
+    for_groups = f", for {held_text(groups)}" if (groups := groups_shown(rule)) else ""
     for title, blocks in rule_steps(rule, rule.odds_cuts, stated_positive(scenario) or 0, wording):
-        steps.append((f"{title}, at {typical_text(scenario)}" if rule.policy.losses.per_case else title, blocks))
+        steps.append((title + at_values + for_groups, blocks))
+    if groups:  # the model does not say which cases are in each, so it gives no error or risk of the whole rule
+        has_table = not at_values and line_by_hand(rule) is not None
+        return [*steps, (f"The rule{for_groups}", rule_table(analysis, shares=False))] if has_table else steps
     if not has_terms(rule):
         return [*steps, *_integrated_error_steps(analysis)]
     steps += outcome_steps(rule, wording)
