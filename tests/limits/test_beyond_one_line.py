@@ -10,6 +10,7 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.evaluate.result import performance_results
 from bayesdec_gui.topics.pin.result import moves, pin
 from bayesdec_gui.topics.steps.text import steps_text
@@ -68,3 +69,11 @@ def test_the_steps_name_their_group_and_claim_nothing_of_all_cases():
     text = steps_text(analysis_with_data(fitted()))
     assert "The rule, for team = 3" in text
     assert "over all cases" not in text
+
+
+def test_an_action_that_only_some_groups_get_is_not_called_unused():
+    scenario = replace(scored(MISSES, [[0, 2.6, 4], [6, 2.6, 0]]), groups={"team": "1"})
+    analysis = analysis_with_data(scenario)
+    only_elsewhere = set(actions(scenario)) - {ACTIONS[each.action] for each in analysis.line.regions}
+    assert only_elsewhere
+    assert not only_elsewhere & {ACTIONS[each.action] for each in unused_actions(analysis)}

@@ -14,12 +14,12 @@ _NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems un
 
 
 def unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
-    """Return the actions that the rule never takes, each with the reason. With per-case losses, none is ruled out."""
+    """Return the actions that the rule never takes, each with the reason, if the evidence alone decides a case."""
     return analysis.cache.computed("unused actions", functools.partial(_unused_actions, analysis))
 
 
 def _unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
-    if analysis.losses.per_case:
+    if analysis.rule.policy.goes_beyond_evidence:
         return ()
     used = _actions_used(analysis)
     if analysis.policy.adjustment is not None:
