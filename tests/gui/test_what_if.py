@@ -1,9 +1,11 @@
+import polars as pl
 import pytest
 from PySide6.QtCore import QEvent
 
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.sections import SECTIONS
 from bayesdec_gui.display.charts.marks import Note
+from bayesdec_gui.files.examples import examples, resource
 from bayesdec_gui.util.effort import Effort
 from driver import LEFT
 from problems import normal, on_a_line
@@ -41,6 +43,8 @@ def test_a_price_decides_whether_to_test(open_app):
 
 @pytest.mark.parametrize("name", ["fraud", "oil-wildcatter", "two-tests"])
 def test_every_question_gets_an_answer_and_a_plot(open_app, name):
+    if name == "fraud":  # on an eighth of its rows, since every point of a sweep solves the limits again
+        name = bd.refit(examples()[name], pl.read_csv(resource("examples/simulated-fraud.csv"))[::8])
     app = open_app(
         name, Effort(sampled_sweep_values=3, map_values=(4, 3), limit_rates=6, search_stride=4, search_tolerance=1e-2)
     )

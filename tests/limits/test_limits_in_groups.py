@@ -17,6 +17,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.topics.decide.text.rule import rule_blocks
+from bayesdec_gui.topics.limits.result import limit_results
 from bayesdec_gui.topics.limits.text import limit_blocks
 
 TWO = {"actions": ["pass", "stop"], "loss": [[0, 3], [4, 0]]}
@@ -43,7 +44,8 @@ def study(seed=0, regions=REGIONS, times=1):
 
 
 def scored(rows, limits, decision=TWO, **more):
-    return bd.scores(rows, "y", "s", 1, limits=limits, **decision, **more)
+    """The limits are added afterwards, which spares the tests that only decide a cross-validation."""
+    return replace(bd.scores(rows, "y", "s", 1, **decision, **more), limits=limits)
 
 
 def losses_of(rows, decision):
@@ -165,7 +167,7 @@ def test_a_small_group_gets_the_confidence_of_its_own_cases_and_no_laxer_rule(de
     rows = study(regions=REGIONS | {"isle": (40, 0.125, 6.0), "moor": (30, 0.0, 0.0)}, times=1)
     rows = pd.concat([rows, study(1, times=2)], ignore_index=True)
     scenario = scored(rows, [MISSES | {"confidence": None}], decision)
-    groups = bd.evaluate(scenario).to_dict()["limits"][0]["groups"]
+    groups = limit_results(analysis_with_data(scenario))["limits"][0]["groups"]
     assert groups["isle"]["confidence"] == pytest.approx(1 - 0.9**5, abs=1e-3)
     assert (groups["moor"]["confidence"], groups["moor"]["reached"], groups["south"]["confidence"]) == (0, None, 0.9)
     most = max(k for k in range(30) if stats.binom.cdf(k, 180, 0.1) <= 0.1 / 3)
@@ -208,7 +210,7 @@ def by_code(scenario, rows, folder):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda rows: scored(rows, [MISSES, limit("action", "check", 0.1)], THREE, priors=[0.9, 0.1]),
+        lambda rows: scored(rows, [MISSES, limit("action", "check", 0.3)], THREE, priors=[0.9, 0.1]),
         lambda rows: scored(rows, [MISSES, limit("false_discoveries", "1", 0.3, "team")], AMOUNTS),
         lambda rows: scored(rows, [MISSES, limit("action", "check", 0.1, "team")], THREE),
         lambda rows: bd.fit(rows, "y", ["s", "z", "region"], model="naive", limits=[MISSES], **TWO),
