@@ -140,3 +140,13 @@ def test_one_reject_cost_serves_every_class_whose_scores_are_named_by_numbers(tm
         counts.append(bd.backtest(bd.load(flags[-1]), new).to_dict()["unlabelled"])
     assert counts[0]["reject"] == np.sum(posteriors.max(axis=1) < 0.7) > 30  # Chow's rule
     assert 25 <= counts[1]["reject"] <= 30 and sum(counts[1].values()) == 300
+
+
+def test_the_unlabelled_share_of_a_rate_cannot_be_taken_for_an_estimate_of_the_rate():
+    scenario = typed(limits=[{"on": "misses", "of": "bad", "rate": 0.9}])
+    x = values()
+    labels = [None if value > 3 else "good" if i < 1800 else "bad" for i, value in enumerate(x)]
+    backtest = bd.backtest(scenario, pl.DataFrame({"x": x, "y": labels}), label="y")
+    share = backtest.to_dict()["limits"][0]["estimated_share"]
+    assert share == pytest.approx(stats.norm.sf(1), abs=0.02)
+    assert f"({100 * share:.3g}% lack labels)" in str(backtest)

@@ -161,7 +161,7 @@ def _reached_text(check: LimitCheck) -> str:
         return f"{percent(check.expected)} expected{where}"
     if check.reached is None:
         return "no such cases"
-    estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
+    estimated = f" ({percent(check.estimated_share)} lack labels)" if check.estimated_share else ""
     return percent(check.reached) + where + estimated
 
 
