@@ -150,3 +150,10 @@ def test_the_unlabelled_share_of_a_rate_cannot_be_taken_for_an_estimate_of_the_r
     share = backtest.to_dict()["limits"][0]["estimated_share"]
     assert share == pytest.approx(stats.norm.sf(1), abs=0.02)
     assert f"({100 * share:.3g}% lack labels)" in str(backtest)
+
+
+def test_a_gap_in_drift_near_one_is_not_rounded_up_to_it():
+    x = values()
+    rows = pl.DataFrame({"s": 1 - 1e-5 * special.expit(-x), "y": ["good"] * 1800 + ["bad"] * 200})
+    text = str(bd.backtest(bd.scores(rows, "y", "s", "bad"), rows.select("s").tail(1000)))
+    assert "above 0.99999" in text

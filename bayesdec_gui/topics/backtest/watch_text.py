@@ -3,7 +3,15 @@
 from msgspec import UNSET
 
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import abbreviate, count_text, interval_text, number, p_value_text, percent
+from bayesdec_gui.display.formats import (
+    abbreviate,
+    count_text,
+    interval_text,
+    number,
+    p_value_text,
+    percent,
+    probability,
+)
 from bayesdec_gui.editing.sheets.colours import colours_of_actions
 from bayesdec_gui.model.terms import Terms
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, Summary
@@ -121,7 +129,7 @@ def drift_blocks(result: Backtest) -> list[Block]:
 
 def _range_text(drift: ColumnDrift) -> str:
     if drift.above is not UNSET:
-        return f"above {number(drift.above, 4)}"
+        return f"above {probability(drift.above, 4)}"
     return ", ".join(abbreviate(list(drift.outcomes or ()))) or "other values"
 
 
