@@ -186,6 +186,8 @@ def test_a_new_group_gets_the_rule_for_all_rows_and_that_is_said():
     for name in ("west", None):
         with pytest.warns(UserWarning, match="new or blank get the rule that meets the limits on all the training"):
             assert (chosen(scenario, rows.assign(region=name)) == chosen(pooled, rows)).all()
+    with pytest.warns(UserWarning, match="together: 3, including those in “west”"):
+        chosen(scenario, rows.head(3).assign(region=["west", None, None]))
     assert (chosen(scenario, rows.assign(region=rows["region"].str.upper() + " ")) == chosen(scenario, rows)).all()
     assert "any other" in words(scenario, rule_blocks)
     with pytest.raises(bd.ScenarioError, match="in each “region”, and no column"):

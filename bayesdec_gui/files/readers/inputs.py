@@ -108,6 +108,6 @@ class InputReader:
             if count:
                 lines.append(
                     f"Rows whose “{each.name}” is new or blank get the rule that meets the limits on all the training "
-                    f"rows together: {count:,}{f', with {listing}' if names else ''}."
+                    f"rows together: {count:,}{f', including those in {listing}' if names else ''}."
                 )
         return lines
