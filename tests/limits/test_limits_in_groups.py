@@ -180,6 +180,12 @@ def test_a_small_group_gets_the_confidence_of_its_own_cases_and_no_laxer_rule(de
         bd.decide(scored(rows, [MISSES | {"confidence": 0.9}], decision), rows)
 
 
+def test_a_group_with_few_discoveries_is_not_said_to_have_few_cases():
+    rows = study(regions={"east": (300, 0.4, 3.0), "south": (300, 0.02, 4.0)})
+    scenario = scored(rows, [limit("false_discoveries", "1", 0.2, "region", None)])
+    assert "* The rule picks too few cases here" in words(scenario, limit_blocks)
+
+
 def test_a_new_group_gets_the_rule_for_all_rows_and_that_is_said():
     rows = study()
     scenario, pooled = scored(rows, [MISSES]), scored(rows, [MISSES | {"in_each": None}])

@@ -98,7 +98,8 @@ def _group_blocks(standing: LimitStanding) -> list[Block]:
     header = limit.in_each, limit.of or "" if limit.on == "misses" else "cases", short_rate_name(limit), "confidence"
     width = 3 if limit.stated_confidence == "none" else 4
     blocks: list[Block] = [Grid([row[:width] for row in rows], header[:width])]
-    note = "* Too few cases to hold together with the other groups. This is its confidence on its own."
+    few = "The rule picks too few cases here" if limit.is_among_chosen else "Too few cases"
+    note = f"* {few} to hold together with the other groups. This is its confidence on its own."
     notes = [Paragraph(note)] if any(each.stands_alone for each in groups.values()) else []
     return folded_if(len(rows) > _MOST_GROUPS_UNFOLDED, f"Its {len(rows)} groups", lambda: blocks) + notes
 
