@@ -140,3 +140,20 @@ def test_one_reject_cost_serves_every_class_whose_scores_are_named_by_numbers(tm
         counts.append(bd.backtest(bd.load(flags[-1]), new).to_dict()["unlabelled"])
     assert counts[0]["reject"] == np.sum(posteriors.max(axis=1) < 0.7) > 30  # Chow's rule
     assert 25 <= counts[1]["reject"] <= 30 and sum(counts[1].values()) == 300
+
+
+def test_the_unlabelled_share_of_a_rate_cannot_be_taken_for_an_estimate_of_the_rate():
+    scenario = typed(limits=[{"on": "misses", "of": "bad", "rate": 0.9}])
+    x = values()
+    labels = [None if value > 3 else "good" if i < 1800 else "bad" for i, value in enumerate(x)]
+    backtest = bd.backtest(scenario, pl.DataFrame({"x": x, "y": labels}), label="y")
+    share = backtest.to_dict()["limits"][0]["estimated_share"]
+    assert share == pytest.approx(stats.norm.sf(1), abs=0.02)
+    assert f"({100 * share:.3g}% lack labels)" in str(backtest)
+
+
+def test_a_gap_in_drift_near_one_is_not_rounded_up_to_it():
+    x = values()
+    rows = pl.DataFrame({"s": 1 - 1e-5 * special.expit(-x), "y": ["good"] * 1800 + ["bad"] * 200})
+    text = str(bd.backtest(bd.scores(rows, "y", "s", "bad"), rows.select("s").tail(1000)))
+    assert "above 0.99999" in text
