@@ -37,6 +37,9 @@ _ESTIMATES = {
 }
 
 
+_WEAKEST = " in the group with the least"
+
+
 def methods_blocks(analysis: Analysis) -> list[Block]:
     """Return one paragraph on the data, the model, the rule, the intervals and any comparison."""
     data, evaluator, sentences = analysis.data, evaluator_of(analysis), []
@@ -119,7 +122,11 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
         limits = [
             f"{rate_name(each)} to at most {bound_text(each)}"
             + (" (those whose expected loss it lowered most)" if each.count is not None else "")
-            + (f" (with {percent_text(confidence)} confidence for new cases)" if confidence else "")
+            + (
+                f" (with {percent_text(confidence)} confidence for new cases{_WEAKEST * bool(each.in_each)})"
+                if confidence
+                else ""
+            )
             for each, confidence in zip(scenario.limits, confidences_of(analysis), strict=True)
         ]
         sentences.append(f"The rule was constrained to keep {join_words(limits)}.")
