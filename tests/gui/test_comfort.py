@@ -146,7 +146,7 @@ def test_the_manual_s_loss_table_can_be_copied_and_pasted(open_app):
     app.table("loss").paste()
     assert (app.scenario.actions, app.scenario.loss) == (
         ("approve", "review", "block"),
-        ((0, "fee", 10), ("amount", "fee", 0)),
+        ((0, 2, 10), ("amount", 2, 0)),
     )
     QApplication.clipboard().clear()
 
