@@ -64,6 +64,8 @@ class Grid:
     header: Sequence[str | ColouredName] = ()
     text_columns: int = 1
     """How many columns at the left hold text. The rest hold numbers, and are aligned to the right."""
+    name: str = ""
+    """What to ask for it by, if it is a table for a paper, which can be copied and exported on its own."""
 
 
 @dataclass(frozen=True)
