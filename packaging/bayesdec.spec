@@ -21,6 +21,7 @@ shipped = {
 data = [(str(root / pattern), folder) for folder, patterns in shipped.items() for pattern in patterns]
 # The font that mathematics is typeset in, and a table of symbols that is read as ziamath loads.
 data += [each for package in ("ziamath", "latex2mathml") for each in collect_data_files(package)]
+data += collect_data_files("docx")  # the empty Word document that a table is put in
 data += copy_metadata("latex2mathml")  # it looks up its own version
 
 found = Analysis(

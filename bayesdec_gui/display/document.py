@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from urllib.parse import quote
 
 from bayesdec_gui.display.formats import with_hats_in_place
@@ -66,6 +67,10 @@ class Grid:
     """How many columns at the left hold text. The rest hold numbers, and are aligned to the right."""
     name: str = ""
     """What to ask for it by, if it is a table for a paper, which can be copied and exported on its own."""
+    caption: str = ""
+    """Its title in a paper, if the heading above it will not do."""
+    note: str = ""
+    """Its footnote in a paper, if the side notes right below it will not do."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,8 @@ Step = tuple[str, Sequence[Block]]
 """The title and the body of one worked step."""
 FOLD_SCHEME = "fold"
 """The scheme of the links that open and close a fold in the window."""
+WAITING = "…"
+"""What stands for a figure that is still to come."""
 
 
 def numbered(steps: Iterable[Step]) -> list[Block]:
@@ -114,6 +121,16 @@ def unfolded(blocks: Iterable[Block]) -> list[Block]:
 def folded_if(is_long: bool, title: str, contents: Callable[[], Sequence[Block]]) -> list[Block]:
     """Return the contents, or if they are long a fold of them, so that they cost an edit nothing until it is opened."""
     return [Fold(title, contents)] if is_long else list(contents())
+
+
+def standing_alone(blocks: Sequence[Block], position: int) -> Grid:
+    """Return the table at a position with its caption and footnote, which by default come from the blocks around it."""
+    grid = blocks[position]
+    assert isinstance(grid, Grid)
+    heading = next((each.text for each in reversed(blocks[:position]) if isinstance(each, Heading)), "")
+    below = takewhile(lambda each: isinstance(each, Paragraph) and each.quiet, blocks[position + 1 :])
+    notes = " ".join(each.text for each in below if isinstance(each, Paragraph))
+    return replace(grid, caption=grid.caption or heading or grid.name.capitalize(), note=grid.note or notes)
 
 
 def as_text(blocks: Iterable[Block]) -> str:
@@ -150,11 +167,13 @@ def as_html(
     paper: bool = False,
     opened: Container[str] = (),
     equations: Callable[[Equations], str] = _as_mathml,
+    table_links: Callable[[Grid], str] = lambda _: "",
 ) -> str:
     """Render blocks as HTML.
 
     On `paper` there are no links or folds, and a table is only as wide as it needs to be. Otherwise a fold shows its
     contents if its title is among those `opened`. Working is MathML, unless `equations` writes it another way.
+    `table_links` writes what goes above a table that has a name.
     """
 
     def cell(content: str | ColouredName, align_right: bool, style: str = "") -> str:
@@ -174,7 +193,8 @@ def as_html(
 
     quiet_style = f' style="color:{css_colour(MUTED)}"'
     parts = []
-    for block in unfolded(blocks) if paper else blocks:
+    shown = unfolded(blocks) if paper else list(blocks)
+    for position, block in enumerate(shown):
         match block:
             case Heading(text):
                 parts.append(f"<h4>{html.escape(text)}</h4>")
@@ -182,7 +202,7 @@ def as_html(
                 link = f'<a href="{FOLD_SCHEME}:{quote(title)}" style="color:{css_colour(0)};text-decoration:none">'
                 parts.append(f"<p>{link}{'▾' if title in opened else '▸'} {html.escape(title)}</a></p>")
                 if title in opened:
-                    parts.append(as_html(contents(), css_colour, opened=opened, equations=equations))
+                    parts.append(as_html(contents(), css_colour, paper, opened, equations, table_links))
             case Paragraph(text, strong=True):
                 parts.append(f"<p><strong>{html.escape(text)}</strong></p>")
             case Paragraph(text, is_quiet):
@@ -190,6 +210,8 @@ def as_html(
             case Equations():
                 parts.append(equations(block))
             case Grid(cells, header, text_columns):
+                if block.name:
+                    parts.append(table_links(standing_alone(shown, position)))
                 html_rows = []
                 if header:
                     html_rows.append(

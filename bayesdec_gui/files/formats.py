@@ -10,6 +10,7 @@ PICTURES = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document", "ti
 BITMAPS = ("png", "tiff")
 NUMBERS = {"csv": "CSV table", "json": "JSON data"}
 RESULTS = {"xlsx": "Excel workbook", **NUMBERS}
+TABLES = {"docx": "Word document", "xlsx": "Excel workbook", "csv": "CSV table"}
 REPORTS = {"pdf": "PDF document", "html": "Web page"}
 DIALECTS = {
     "postgres": "PostgreSQL",

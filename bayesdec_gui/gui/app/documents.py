@@ -117,7 +117,7 @@ class Documents:
         path = path_to_save(self._window, "Save scenario", self._suggested_path(SUFFIX[1:]), kinds)
         return path is not None and self._save_to(path)
 
-    def export(self, kinds: dict[str, str], content: Callable[[str], bytes]) -> bool:
+    def export(self, kinds: dict[str, str], content: Callable[[str], bytes], suffix: str = "") -> bool:
         """Ask for a file name, write an export there, and return whether it was written.
 
         `kinds` maps the allowed file extensions, without the dot, to their descriptions; the first is the default.
@@ -129,7 +129,7 @@ class Documents:
             write_atomically(path, content(format_of(path, kinds)))
             return [path]
 
-        return self.export_files(kinds, write)
+        return self.export_files(kinds, write, suffix)
 
     def export_files(self, kinds: dict[str, str], write: Callable[[Path], list[Path]], suffix: str = "") -> bool:
         """Ask for a file name, and return whether `write` wrote its files. `suffix` ends the suggested name."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.documents import Documents
@@ -69,6 +70,13 @@ class Exports:
             return exports.export_numbers(analysis, figure=None, kind=extension)
 
         self._documents.export(formats.RESULTS, content)
+
+    def table(self, table: Grid) -> None:
+        """Ask for a file name, and write one table there."""
+        from bayesdec_gui.files import formats
+        from bayesdec_gui.files.table_files import table_content
+
+        self._documents.export(formats.TABLES, lambda kind: table_content(table, kind), f" {table.name}")
 
     def report(self) -> None:
         """Ask for a file name, and write the report there."""

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGu
 from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 from shiboken6 import delete
 
+from bayesdec_gui.display.document import Grid
 from bayesdec_gui.editing.edits.structure import blank
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui.app.actions import Actions, WindowCommands
@@ -80,7 +81,7 @@ class MainWindow(QMainWindow):
             splitter.setStretchFactor(position, 5 if part is middle else 1)
         self.setCentralWidget(splitter)
         self._presenter = presenter = Presenter(self, controller, splitter, tabs, self._apply_preferences)
-        exports = Exports(controller, self._documents, lambda: presenter.figure, self)
+        self._exports = exports = Exports(controller, self._documents, lambda: presenter.figure, self)
         window_commands = WindowCommands(
             self._new_window, self._reset_layout, self._change_preference, presenter.toggle
         )
@@ -112,6 +113,10 @@ class MainWindow(QMainWindow):
 
     def _import_table(self, path: Path) -> None:
         self._files.import_from(TableSpec(path=str(path)))
+
+    def export_table(self, table: Grid) -> None:
+        """Ask for a file name, and write there a table that one of the window's parts shows."""
+        self._exports.table(table)
 
     def _new_window(self) -> None:
         MainWindow(blank()).show()

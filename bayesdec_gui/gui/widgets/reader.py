@@ -23,6 +23,7 @@ from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.display.notation.tree import Equation
 from bayesdec_gui.gui.widgets.controls import explain_terms
 from bayesdec_gui.gui.widgets.guard import guarded
+from bayesdec_gui.gui.widgets.table_links import TableLinks
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.widgets.working import ShownEquation, Working
 
@@ -40,7 +41,7 @@ class ResultsBrowser(QTextBrowser):
 
     def __init__(self, name: str) -> None:
         self._blocks: Sequence[Block] = ()
-        self._working = Working()
+        self._working, self._table_links = Working(), TableLinks()
         self._pressed_at = 0.0  # how far down the document a drag began
         super().__init__()
         self.setAccessibleName(name)
@@ -54,12 +55,14 @@ class ResultsBrowser(QTextBrowser):
         self._starts: list[int] = []
         self._opened: set[str] = set()  # the titles of the folds that are open
         self.selectionChanged.connect(self.viewport().update)
-        self.anchorClicked.connect(self._toggle_fold)
+        self.anchorClicked.connect(self._follow)
 
-    def _toggle_fold(self, link: QUrl) -> None:
+    def _follow(self, link: QUrl) -> None:
         if link.scheme() == FOLD_SCHEME:
             self._opened ^= {link.path()}
             self.unfolded.emit()
+        else:
+            self._table_links.follow(link, self)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -190,8 +193,9 @@ class ResultsBrowser(QTextBrowser):
         If the HTML tags are the same as before, only the texts that differ are replaced. Most edits change just a few
         numbers, and that is quicker than parsing it all again.
         """
-        self._blocks, self._working = blocks, Working()
-        markup = as_html(blocks, theme_of(self).name, opened=self._opened, equations=self._working.markup)
+        colour = theme_of(self).name
+        self._blocks, self._working, self._table_links = blocks, Working(), TableLinks(colour(0))
+        markup = as_html(blocks, colour, False, self._opened, self._working.markup, self._table_links.markup)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
