@@ -125,13 +125,13 @@ class RuleMetrics:
         values, intervals = BinaryMetrics.of(table, self.priors[k]), self.intervals_at(table[:, 1], k)
         return Rates(values, intervals, self._numerical_errors(k, positive_actions))
 
+    def actions_by_class(self) -> dict[int, list[int]]:
+        """Return the actions that name each class, for those that have some and whose prior is not 0 or 1."""
+        return {k: each for k, prior in enumerate(self.priors) if (each := self._actions_naming(k)) and 0 < prior < 1}
+
     def by_class(self) -> dict[int, Rates]:
-        """Return the one-against-rest rates of each class that an action names and whose prior is not 0 or 1."""
-        return {
-            k: self.rates(k, self._actions_naming(k))
-            for k, prior in enumerate(self.priors)
-            if self._actions_naming(k) and 0 < prior < 1
-        }
+        """Return the rates of each of those classes against the rest."""
+        return {k: self.rates(k, actions) for k, actions in self.actions_by_class().items()}
 
     def _numerical_errors(self, k: int, positive_actions: list[int]) -> BinaryMetrics | None:
         """Return how far each metric of class `k` against the rest may be off, or None unless the model was sampled."""

@@ -46,7 +46,7 @@ def test_the_predictive_value_at_a_prior_of_one_in_a_million():
     answer = bd.evaluate(scenario(normals(3, 9), priors=[1e-6, 1 - 1e-6], loss=[[0, 1e6], [1, 0]]))
     (point,) = answer.to_dict()["operating_points"]
     assert abs(point["positive_predictive_value"] - 0.227392) < point["positive_predictive_value_error"] < 0.004
-    assert "sampling error ±" in str(answer)
+    assert "± is the sampling error" in str(answer)
 
 
 @pytest.mark.parametrize(

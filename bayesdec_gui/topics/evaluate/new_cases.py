@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
     calibration_error: float | None
 
 
-def _leads_with_new_cases(analysis: Analysis, evaluator: Evaluator) -> bool:
+def leads_with_new_cases(analysis: Analysis, evaluator: Evaluator) -> bool:
     """Return whether these rows chose the rule, unless they are known to allow no cross-validation."""
     try:
         return evaluator.cases.basis == "training data" and bool(analysis.need(evaluator.on_new_cases))
@@ -73,7 +73,7 @@ def _leads_with_new_cases(analysis: Analysis, evaluator: Evaluator) -> bool:
 
 def leading_forecasts(analysis: Analysis, evaluator: Evaluator) -> tuple[Deferred[ForecastQuality], Basis]:
     """Return the quality of the posteriors, held out if these rows chose the rule, and the cases that it is on."""
-    if _leads_with_new_cases(analysis, evaluator):
+    if leads_with_new_cases(analysis, evaluator):
         return evaluator.forecasts_on_new_cases, "held-out data"
     return evaluator.forecasts, evaluator.cases.basis
 
@@ -96,7 +96,7 @@ def evidence(analysis: Analysis, evaluator: Evaluator) -> Evidence:
 
 def leading_rates(analysis: Analysis, evaluator: Evaluator) -> tuple[RuleMetrics, list[OperatingPoint]] | None:
     """Return the rule's rates and cuts, on new cases if these rows chose it; or None if they are still to come."""
-    if not _leads_with_new_cases(analysis, evaluator):
+    if not leads_with_new_cases(analysis, evaluator):
         metrics = known_metrics(analysis, evaluator)
         return None if metrics is None else (metrics, operating_points(analysis, evaluator))
     if (expected := analysis.peek(evaluator.on_new_cases)) is None:

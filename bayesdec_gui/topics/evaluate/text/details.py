@@ -6,19 +6,18 @@ from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
-from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.formats import number, percent, probability
 from bayesdec_gui.display.rule_words import BASES, trial_label
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.evaluator import Evaluator
-from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
+from bayesdec_gui.topics.evaluate.text.accuracy import accuracy_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
-    WAITING,
     approximately,
     confusion_blocks,
     expectation_blocks,
@@ -30,15 +29,6 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     typical_case_notes,
     why_no_evaluation,
 )
-from bayesdec_gui.topics.evaluate.text.rates import (
-    Rows,
-    class_rows,
-    point_name,
-    point_rows,
-    rate_cells,
-    rate_rows,
-    rate_table,
-)
 from bayesdec_gui.topics.inputs.text import warning_blocks
 
 
@@ -49,10 +39,9 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if (evaluator := evaluator_of(analysis)) is None:
         return [*expectation_blocks(analysis), Paragraph(why_no_evaluation(analysis), quiet=True)]
     blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
-    if (leading := leading_rates(analysis, evaluator)) is not None:
-        blocks += _main_rate_blocks(evaluator, *leading, known_trial(analysis))
+    blocks += [*_error_blocks(analysis, evaluator), *accuracy_blocks(analysis)]
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
-    return [*blocks, Fold("More measures: other rules, rates, AUC", details)]
+    return [*blocks, Fold("More measures: other rules, AUC", details)]
 
 
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
@@ -72,9 +61,14 @@ def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block
     return [
         *_headline_blocks(analysis, evaluator),
         *overall,
+        *_under_its_caption(accuracy_blocks(analysis)),
         *_detail_blocks(analysis, evaluator, with_confusion=evaluator.data is not None),
         *gaussian_bound_blocks(analysis),
     ]
+
+
+def _under_its_caption(blocks: list[Block]) -> list[Block]:
+    return [Heading(blocks[0].caption), *blocks] if blocks and isinstance(blocks[0], Grid) else blocks
 
 
 @when_ready()
@@ -99,35 +93,21 @@ def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     ]
 
 
-def _main_rate_blocks(
-    evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint], trial: TrialFigures | None
-) -> list[Block]:
-    """Tabulate the sensitivity, specificity and predictive values of each cut, or else give the error rate."""
-    are_new = metrics.performance.basis == "held-out data"
-    cases, corner = ("new cases", "On new cases, choosing") if are_new else ("cases", "Choosing")
-    if (positive := evaluator.positive) is None or not points:
-        error = metrics.performance.error_rate
-        return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of {cases}.")]
-    rates = [(point_name(each, evaluator.rule.policy.actions), each.metrics) for each in points]
-    if trial is not None:
-        rates.append(("your threshold", trial.metrics(positive)))
-    prefix, classes = approximately(evaluator.sampled), evaluator.rule.model.classes
-    rows = [(name, *(prefix + cell for cell in rate_cells(each)[:4])) for name, each in rates]
-    ours, other = f"“{classes[positive]}”", f"“{classes[1 - positive]}”"
-    meanings = (
-        f"Sensitivity is the share of {ours} that is caught, and specificity the share of {other} that is left alone. "
-        f"Of the cases that get this choice, PPV is the share that are {ours}. Of the rest, NPV is the share that are "
-        f"{other}."
-    )
-    return [Grid(rows, (corner, "sensitivity", "specificity", "PPV", "NPV")), Paragraph(meanings, quiet=True)]
+def _error_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
+    """Give the error rate, unless cuts between two classes say more."""
+    if (leading := leading_rates(analysis, evaluator)) is None:
+        return []
+    (metrics, points), error = leading, leading[0].performance.error_rate
+    cases = "new cases" if metrics.performance.basis == "held-out data" else "cases"
+    if points or error is None:
+        return []
+    return [Paragraph(f"It names the wrong class in about {percent(error)} of {cases}.")]
 
 
 def _detail_blocks(analysis: Analysis, evaluator: Evaluator, with_confusion: bool) -> list[Block]:
-    """Return the tables of other rules' risks, the rates and the AUC, and perhaps the confusion matrix."""
+    """Return the tables of other rules' risks and the AUC, and perhaps the confusion matrix."""
     found, trial = measures(analysis, evaluator), known_trial(analysis)
     blocks = _simpler_rule_blocks(analysis.scenario, evaluator, found, trial)
-    if (leading := leading_rates(analysis, evaluator)) is not None:
-        blocks += _rate_blocks(evaluator, *leading, trial)
     blocks += _evidence_blocks(evaluator, evidence(analysis, evaluator), found.as_given)
     return [*blocks, *_confusion_blocks(analysis, evaluator)] if with_confusion else blocks
 
@@ -164,25 +144,9 @@ def _simpler_rule_blocks(
     ]
 
 
-def _rate_blocks(
-    evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint], trial: TrialFigures | None
-) -> list[Block]:
-    """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
-    classes, positive = evaluator.rule.model.classes, evaluator.positive
-    if positive is None:
-        title, rows = "Each class against the rest", class_rows(metrics, classes)
-    else:
-        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(evaluator.prevalence)}"
-        rows = point_rows(metrics, points, positive)
-        if trial is not None:
-            rows += rate_rows("your threshold", trial.rates(positive))
-    title += f", on {BASES[metrics.performance.basis]}{', by sampling' if evaluator.sampled else ''}"
-    return rate_table(title, rows, positive is None, has_intervals=metrics.counts is not None)
-
-
 def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | UnsetType) -> list[Block]:
     """Return the table of how good the evidence is, whatever the losses: its AUC, Brier scores and calibration."""
-    rows, is_counted = Rows(), evaluator.data is not None
+    rows, is_counted = list[tuple[str, str, str]](), evaluator.data is not None
 
     def value_text(value: float | None) -> str:
         digits = 3 if evaluator.sampled else 4

@@ -16,7 +16,7 @@ from bayesdec_gui.analysis.figures import (
     on_new_cases,
     performance_on,
 )
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.display.document import WAITING, Block, ColouredName, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.display.formats import (
     count_text,
     interval_text,
@@ -45,7 +45,7 @@ from bayesdec_gui.topics.inputs.text import rows_text
 from bayesdec_gui.util.arrays import Bools
 from bayesdec_gui.util.deferred import Pending, Unavailable
 
-WAITING, ON_NEW_CASES = "…", "On new cases"
+ON_NEW_CASES = "On new cases"
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
 _MOST_UNFOLDED_CELLS = 160
 _TINY_SHARE = 1e-6
