@@ -39,7 +39,7 @@ from bayesdec_gui.topics.backtest.watch_text import (
     new_mix_text,
     telling_text,
 )
-from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
+from bayesdec_gui.topics.evaluate.text.rates import accuracy_table, class_tests, cut_tests
 from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
@@ -216,9 +216,12 @@ def _rate_blocks(result: Backtest) -> list[Block]:
     """Return the sensitivity and the like on the backtest's cases, at each cut or for each class."""
     metrics, classes = result.metrics, result.rule.model.classes
     if (positive := result.positive) is None:
-        return rate_table("Each class against the rest", class_rows(metrics, classes), True, True)
-    title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
-    return rate_table(title, point_rows(metrics, result.points, positive), False, True)
+        title, tests = "Each class against the rest", class_tests(metrics, classes)
+    else:
+        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
+        tests = cut_tests(result.rule, result.rule.line, metrics, result.points, positive)
+    table = accuracy_table(tests, classes, "on the validation cases", metrics.performance.discount is None)
+    return [Heading(title), *table] if table else []
 
 
 def _risk_text(figures: Figures, words: Terms) -> str:
