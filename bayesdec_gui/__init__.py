@@ -27,6 +27,7 @@ __all__ = [
     "save",
     "scores",
     "show",
+    "table",
 ]
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         rule,
         scores,
         show,
+        table,
     )
     from bayesdec_gui.api.classifier import BayesDecisionClassifier
     from bayesdec_gui.files.scenario_file import load, save

@@ -5,7 +5,7 @@ Each imports what it needs when it is called, so that `import bayesdec_gui` and 
 
 from bayesdec_gui.api.checking import adapt, backtest, compare
 from bayesdec_gui.api.deciding import decide, evaluate, show
-from bayesdec_gui.api.exporting import report, rule
+from bayesdec_gui.api.exporting import report, rule, table
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
 from bayesdec_gui.api.refitting import changes, refit
@@ -27,4 +27,5 @@ __all__ = [
     "rule",
     "scores",
     "show",
+    "table",
 ]

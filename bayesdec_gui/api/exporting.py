@@ -1,4 +1,4 @@
-"""The public functions that write a scenario's rule as code, and its report."""
+"""The public functions that write a scenario's rule as code, its report and its tables."""
 
 from __future__ import annotations
 
@@ -132,3 +132,52 @@ def report(
     analysis = checked_analysis(observed, on, grouping_of(by, period), vs, at_priors, label, labels, **reading)
     startup.application_for_notebook()
     write_atomically(path, startup.report_without_window(analysis, kind))
+
+
+def table(
+    scenario: Scenario,
+    name: str,
+    path: StrPath,
+    *,
+    on: Data | None = None,
+    by: str | None = None,
+    period: Period | None = None,
+    vs: Rivals = (),
+    at_priors: bool = False,
+    label: str | None = None,
+    labels: Labels | None = None,
+    **reading: Any,
+) -> None:
+    """Write one table for a paper, with its caption and its footnote unless it is CSV.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    name : {"accuracy", "cut-offs", "groups", "validation", "comparison", "coefficients"}
+        The table. "groups" needs `by`, "validation" needs `on`, and "comparison" needs `vs`.
+    path : path
+        The file to write, ending in .docx, .xlsx or .csv.
+    on, by, period, vs, at_priors, label, labels, **reading : optional
+        The other cases, the groups and the other rules, as for `report`.
+
+    Raises
+    ------
+    ScenarioError
+        If the scenario has no such table, or the path holds a file of another kind.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> bd.table(bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y"), "accuracy", "accuracy.docx")
+    """
+    from bayesdec_gui.catalogue.tables import named_table
+    from bayesdec_gui.files.formats import TABLES, format_of
+    from bayesdec_gui.files.overwriting import check_replaceable
+    from bayesdec_gui.files.table_files import table_content
+
+    check_is_a_scenario(scenario)
+    kind = format_of(path, TABLES)
+    check_replaceable(path, "export", scenario, *([on] if isinstance(on, str | os.PathLike) else []))
+    analysis = checked_analysis(scenario, on, grouping_of(by, period), vs, at_priors, label, labels, **reading)
+    write_atomically(path, table_content(named_table(analysis, name), kind))

@@ -200,10 +200,33 @@ def _checked_analysis(args: argparse.Namespace) -> Analysis:
     return checked_analysis(_load_scenario(args), *checks, **_reading_options(args))
 
 
+def _export_table(args: argparse.Namespace) -> None:
+    from bayesdec_gui.catalogue.tables import named_table
+    from bayesdec_gui.files import formats
+    from bayesdec_gui.files.table_files import table_content
+
+    if args.plot:
+        raise ScenarioError("give either --table or --plot, and export the other to a file of its own")
+    kind = formats.format_of(args.output, formats.TABLES)
+    write_atomically(args.output, table_content(named_table(_checked_analysis(args), args.table), kind))
+
+
+def _new_names(entries: list[str]) -> dict[str, str]:
+    """Read each CURVE=NAME. The last equals sign parts them, since a curve's own name may hold one."""
+    if unparted := [each for each in entries if "=" not in each]:
+        raise ScenarioError(f"--rename takes CURVE=NAME, not “{unparted[0]}”")
+    return {old.strip(): new.strip() for old, _, new in (each.rpartition("=") for each in entries)}
+
+
 def _export(args: argparse.Namespace) -> None:
     from bayesdec_gui.catalogue.requests import validate_figure
     from bayesdec_gui.files import exports, formats
 
+    if args.table is not None:
+        _export_table(args)
+        return
+    if args.output.lower().endswith(".docx"):
+        raise ScenarioError("a Word document holds one table; name it, as in --table accuracy")
     kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
     analysis = _checked_analysis(args)
     if kind == "xlsx" and args.plot:
@@ -217,6 +240,9 @@ def _export(args: argparse.Namespace) -> None:
         parse_range(args.y_range),
         legend=not args.no_legend,
         greyscale=args.greyscale,
+        bands=not args.no_bands,
+        auc_in_legend=args.auc_in_legend,
+        names=_new_names(args.rename),
     )
     requested = Figure(
         tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise, scale=args.axes, style=style

@@ -44,7 +44,7 @@ class _VersionAction(argparse.Action):
 
 DESCRIPTIONS = {
     "evaluate": "print the decision, the rule and its performance",
-    "export": "write plots as PNG, TIFF, SVG or PDF, or numbers as CSV, JSON or XLSX",
+    "export": "write plots as PNG, TIFF, SVG or PDF, numbers as CSV, JSON or XLSX, or a table for a paper",
     "report": "write a report to hand on, as PDF or HTML",
     "rule": "write the rule as a Python function, an SQL expression or JSON",
     "fit": "fit class models to labelled measurements",
@@ -94,6 +94,8 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
         help=f"one of {', '.join(plots)}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
+    help_text = "accuracy, cut-offs, groups, validation, comparison or coefficients, as DOCX, XLSX or CSV"
+    export.add_argument("--table", metavar="NAME", help=help_text)
     export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")
     export.add_argument("--y", metavar="NAME", help="the feature or the input to plot upwards")
     export.add_argument("--of", metavar="NAME", help="the class, action or parameter that the plot is about")
@@ -157,6 +159,10 @@ def _add_style_flags(parser: argparse.ArgumentParser) -> None:
     style.add_argument("--axes", choices=get_args(ScaleChoice), default="auto", help=help_text)
     style.add_argument("--no-legend", action="store_true")
     style.add_argument("--greyscale", action="store_true", help="tell curves apart by their dashes")
+    style.add_argument("--no-bands", action="store_true", help="leave out the shaded 95%% bands")
+    style.add_argument("--auc-in-legend", action="store_true", help="put each ROC curve's AUC after its name")
+    help_text = "give a curve another name, or with none leave it out; may be repeated"
+    style.add_argument("--rename", action="append", default=[], metavar="CURVE=NAME", help=help_text)
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:

@@ -23,9 +23,11 @@ _CURVES = (
     rb'(?=(?s:.*)(\d\.\d{7}|[PpR]\())("[^"]*"|[^,\n]*)(,("[^"]*: [^"]*"|[^,\n]*: [^,\n]*))+\r\n'
     rb'("[^"]*"|[^,\n]*)(,[-\d.e+]*)+\r\n'
 )
+# A table for a paper, known by its first heading and a figure such as "63% (48 to 76)".
+_TABLE = rb"Positive result,.*\r\n(Action|Sensitivity),|(Class|Rule),(?s:.*)(\d%? \(\S+ to \S+\)|LR\+,)"
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {
-    ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _CURVES,
+    ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _TABLE + b"|" + _CURVES,
     ".json": rb'(?s).*("bayesdec-rule"|'
     rb'"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
     ".html": rb"(?s).*Made with BayesDec",
@@ -74,13 +76,18 @@ def _other_kind(path: Path, head: bytes, kind: Output) -> str:
         return "" if suffix == ".bayesdec" and not is_table else "something other than a scenario"
     if kind == "decisions":
         return "" if re.match(_DECISIONS, head) else "something other than decisions"
-    is_earlier_export = _is_exported_workbook(path) if suffix == ".xlsx" else re.match(_EXPORTS.get(suffix, b""), head)
+    is_earlier_export = (
+        _is_exported_archive(path) if suffix in (".xlsx", ".docx") else re.match(_EXPORTS.get(suffix, b""), head)
+    )
     return "" if is_earlier_export else "something other than an earlier export"
 
 
-def _is_exported_workbook(path: Path) -> bool:
+def _is_exported_archive(path: Path) -> bool:
+    """Return whether a file is a workbook of results, or a table for a paper that nobody has edited since."""
     import zipfile  # slow to import, and rarely needed
 
     with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        if b"lastModifiedBy>BayesDec<" in archive.read("docProps/core.xml"):
+            return True
         return b"Results are in terms of loss." in archive.read("xl/sharedStrings.xml")
     return False

@@ -1,12 +1,13 @@
 """Shows results in a notebook: their tables as HTML, and their plots as pictures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import FIGURE
 from bayesdec_gui.catalogue.requests import validate_figure
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.style import FigureStyle
 from bayesdec_gui.display.document import Block, as_html, as_text
 from bayesdec_gui.editing.sheets.colours import SERIES, ColourId
 from bayesdec_gui.files.formats import PICTURES, format_of
@@ -85,7 +86,17 @@ class Result:
     def _repr_html_(self) -> str:
         return as_html(self._blocks(), _css_colour, paper=True)
 
-    def plot(self, *names: str, x: str | None = None, y: str | None = None, of: str | None = None) -> Picture:
+    def plot(
+        self,
+        *names: str,
+        x: str | None = None,
+        y: str | None = None,
+        of: str | None = None,
+        rename: Mapping[str, str] | None = None,
+        bands: bool = True,
+        auc_in_legend: bool = False,
+        greyscale: bool = False,
+    ) -> Picture:
         """Return some plots as a picture, which a notebook shows inline.
 
         Parameters
@@ -96,6 +107,14 @@ class Result:
             The features to plot along, or the inputs to sweep.
         of : str, optional
             The class, action or parameter that the plot is about.
+        rename : dict, optional
+            New names for curves, by their own. A curve whose new name is "" is left out.
+        bands : bool, default True
+            Whether to shade the 95% bands.
+        auc_in_legend : bool, default False
+            Whether each ROC curve's AUC follows its name.
+        greyscale : bool, default False
+            Whether to tell curves apart by their dashes alone.
 
         Returns
         -------
@@ -115,4 +134,5 @@ class Result:
         <Picture of posterior, risk>
         """
         analysis = self._analysis_to_plot(plots := tuple(names or self._default_plots()))
-        return Picture(analysis, validate_figure(analysis, Figure(plots, x, y, of)), self._render)
+        style = FigureStyle(greyscale=greyscale, bands=bands, auc_in_legend=auc_in_legend, names=dict(rename or {}))
+        return Picture(analysis, validate_figure(analysis, Figure(plots, x, y, of, style=style)), self._render)

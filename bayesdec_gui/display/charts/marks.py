@@ -14,7 +14,7 @@ from bayesdec_gui.util.arrays import Floats
 
 Range = tuple[float, float]
 """The low end and the high end of an interval."""
-Dash = Literal["solid", "dashed", "dotted"]
+Dash = Literal["solid", "dashed", "dotted", "long dashes", "short dashes", "dash-dot"]
 
 
 class Point(NamedTuple):
@@ -46,6 +46,8 @@ class Mark:
     """Whether it only helps with editing, and is left out of exported pictures."""
     is_answer: bool = False
     """Whether it gives away the rule, and so stays hidden in a presentation until the answer is revealed."""
+    is_band: bool = False
+    """Whether it shades the uncertainty of another mark, and so can be left out of an exported figure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,8 @@ class Curve(Mark):
     width: float = 2.0
     dash: Dash = "solid"
     opacity: float = 1.0
+    auc: str = ""
+    """The area under it with its interval, as text, if it is a ROC curve."""
 
 
 @dataclass(frozen=True, eq=False)

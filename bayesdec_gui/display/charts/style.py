@@ -1,9 +1,9 @@
 """The choices that fit a figure to a slide or a journal, and what they change in its charts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from bayesdec_gui.display.charts.marks import Chart, Range
+from bayesdec_gui.display.charts.marks import Chart, Curve, IntervalBand, Mark, Range
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.model.formulas import typed_number
 from bayesdec_gui.util.checks import REAL, Domain, ScenarioError
@@ -26,6 +26,10 @@ class FigureStyle:
     y_range: Range | None = None
     legend: bool = True
     greyscale: bool = False
+    bands: bool = True
+    auc_in_legend: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
+    """New names for curves, by their own. A curve whose new name is empty is left out."""
 
     def __post_init__(self) -> None:
         TEXT_SIZE.check(self.text_size, "the text size")
@@ -44,12 +48,16 @@ class FigureStyle:
         """Return the charts in this style.
 
         The choices for x apply to each chart that has the first one's x, and those for y to the first alone, since the
-        others show other quantities.
+        others show other quantities. Raises ScenarioError if a curve to rename is in none of them.
         """
-        styled = []
+        known, styled = curve_names(charts), []
+        if unknown := [name for name in self.names if name not in known]:
+            listed = ", ".join(f"“{name}”" for name in known) or "none"
+            raise ScenarioError(f"no curve is called “{unknown[0]}” (rename=); the figure has {listed}")
         for chart in charts:
             shares_x, is_first = chart.x_label == charts[0].x_label, chart is charts[0]
-            chart = replace(chart, has_legend=self.legend and chart.has_legend)
+            marks = [self._named(each) for each in chart.marks if self._keeps(each)]
+            chart = replace(chart, marks=marks, has_legend=self.legend and chart.has_legend)
             if self.title == "":
                 chart = replace(chart, title="", caption=())
             elif self.title is not None and is_first:
@@ -64,6 +72,26 @@ class FigureStyle:
                 chart = replace(chart, y_range=self.y_range, y_scale=_showing(chart.y_scale, self.y_range))
             styled.append(chart)
         return styled
+
+    def _keeps(self, mark: Mark) -> bool:
+        return (self.bands or not is_band(mark)) and self.names.get(mark.key) != ""
+
+    def _named(self, mark: Mark) -> Mark:
+        key = self.names.get(mark.key, mark.key)
+        if self.auc_in_legend and isinstance(mark, Curve) and mark.auc:
+            key = f"{key}, AUC {mark.auc}"
+        return mark if key == mark.key else replace(mark, key=key)
+
+
+def is_band(mark: Mark) -> bool:
+    """Return whether a mark only shades how uncertain another is."""
+    return mark.is_band or isinstance(mark, IntervalBand)
+
+
+def curve_names(charts: Sequence[Chart]) -> list[str]:
+    """Return the distinct names of the curves in the charts' legends."""
+    curves = (mark for chart in charts for mark in chart.marks if isinstance(mark, Curve))
+    return list(dict.fromkeys(each.key for each in curves if each.key and not each.is_band))
 
 
 def _showing(scale: Scale, ends: Range) -> Scale:

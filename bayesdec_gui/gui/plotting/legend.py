@@ -1,7 +1,7 @@
 """Lays out and paints a chart's title, legend and caption as pieces of text that wrap into lines."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -42,13 +42,17 @@ class Piece(NamedTuple):
     """How the swatch is drawn. A dash style means a short line."""
     opacity: float = AREA_OPACITY
     """The opacity of an area's swatch."""
+    is_thick: bool = False
+    """Whether a dashed line is as thick as a solid one."""
+    is_long: bool = False
+    """Whether the swatch is long enough to show a pattern of thick dashes."""
 
     @property
     def swatch_width(self) -> int:
         """The pixels that the swatch takes up before the text."""
         if self.colour_id is None:
             return 0
-        return 4 * _SWATCH_WIDTH if self.swatch == "ramp" else _SWATCH_WIDTH
+        return (4 if self.swatch == "ramp" else 2 if self.is_long else 1) * _SWATCH_WIDTH
 
 
 _NEW_LINE = Piece("")  # recognised by identity
@@ -64,7 +68,14 @@ def _legend_entries(mark: Mark) -> list[Piece]:
         case Curve() if mark.opacity < 1:
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
         case Curve():
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch=mark.dash)]
+            return [
+                Piece(
+                    mark.key,
+                    colour_id=mark.colour_id,
+                    swatch=mark.dash,
+                    is_thick=mark.dash != "solid" and mark.width >= 2,
+                )
+            ]
         case Patch():
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
@@ -85,6 +96,8 @@ def title_and_legend(chart: Chart) -> list[Piece]:
         return []
     distinct = dict.fromkeys(entry for mark in keyed for entry in _legend_entries(mark))
     entries = sorted(distinct, key=lambda entry: entry.swatch in ("area", "region", "whisker"))
+    if any(entry.is_thick for entry in entries):
+        entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
     if len(entries) > _MAX_LEGEND_ENTRIES:
         entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
     return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *entries]
@@ -123,7 +136,7 @@ class FlowingText(pg.GraphicsWidget):
         for piece in pieces:
             metrics = QFontMetricsF(self._font_of(piece))
             swatch_width = piece.swatch_width
-            room = (width - indent - swatch_width) * (0.8 if swatch_width else 1)
+            room = (width - indent - swatch_width) * (0.8 if swatch_width and not piece.is_long else 1)
             text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, room)
             length = swatch_width + metrics.horizontalAdvance(text)
             if (x + length > width or piece is _NEW_LINE) and x > indent:
@@ -171,5 +184,5 @@ def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Colo
                 rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, piece.opacity if piece.swatch == "area" else 1)
             )
         case dash:
-            painter.setPen(curve_pen(theme, colour_id, 2.0 if dash == "solid" else 1.4, dash))
+            painter.setPen(curve_pen(theme, colour_id, 2.0 if dash == "solid" or piece.is_thick else 1.4, dash))
             painter.drawLine(QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()))

@@ -21,7 +21,13 @@ POINT_RADIUS = 2.3
 """The pixels from the middle of a scatter plot's point to its rim."""
 _REJECT_OPACITY = 0.06
 _SERIES_DASHES: list[list[float]] = [[3, 1], [1, 1], [4, 1, 1, 1], [6, 2], [2, 1, 1, 1, 1, 1]]
-_DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
+_DASHES: dict[Dash, list[float]] = {
+    "dashed": [4, 3],
+    "dotted": [1.5, 3],
+    "long dashes": [4, 1.5],
+    "short dashes": [1, 1],
+    "dash-dot": [5, 1.2, 1, 1.2],
+}
 
 
 @lru_cache(maxsize=1024)

@@ -8,9 +8,10 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Mark
+from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dash, Mark
+from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.formats import percent
-from bayesdec_gui.editing.sheets.colours import MUTED
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.model.scenario import stated_positive
 from bayesdec_gui.topics.backtest.charts import check_chart
@@ -24,38 +25,46 @@ from bayesdec_gui.util.deferred import Unavailable
 
 _ZERO_AND_ONE = np.array([0.0, 1.0])
 _MOST_BANDS = 3  # more would hide each other
+_DASHES: tuple[Dash, ...] = ("solid", "long dashes", "short dashes", "dash-dot")
 
 
 def _overlaid(
     result: Comparison,
+    figure: Figure,
     line: Callable[[Curves], tuple[Floats, Floats]],
     band: Callable[[Curves], tuple[Floats, Floats, Floats]],
+    are_rocs: bool = False,
 ) -> list[Mark]:
-    """Return each rule's curve over its band."""
+    """Return each rule's curve over its band. Their dashes tell them apart even where colour is printed as grey."""
     if not result.curves:
         raise Unavailable("the curves need two classes that both occur")
     bands, lines = list[Mark](), list[Mark]()
     for i, (rule, each) in enumerate(zip(result.summary.rules, result.curves, strict=True)):
         if len(result.curves) <= _MOST_BANDS:
-            bands.append(Area(*band(each), 0.12, colour_id=colour_of(result, i)))
-        lines.append(Curve(*line(each), colour_id=colour_of(result, i), key=rule.name))
+            bands.append(Area(*band(each), 0.12, colour_id=colour_of(result, i), is_band=True))
+        colour_id = TEXT if figure.style.greyscale and i < len(_DASHES) else colour_of(result, i)
+        auc = number_cell(each.roc.auc.value, each.roc.auc.interval) if are_rocs else ""
+        lines.append(Curve(*line(each), dash=_DASHES[i % len(_DASHES)], auc=auc, colour_id=colour_id, key=rule.name))
+    if bands:  # one entry in the legend serves them all
+        bands[0] = replace(bands[0], key="95% band")
     return [*bands, *lines]
 
 
 def _caption(result: Comparison, source: str) -> str:
-    bands = ", with 95% bands" if len(result.curves) <= _MOST_BANDS else ""
     rows = "the complete rows of " if result.summary.left_out else ""
-    return f"On {rows}{source}{bands}."
+    return f"On {rows}{source}."
 
 
-def roc(analysis: Analysis, _: Figure) -> Chart:
+def roc(analysis: Analysis, figure: Figure) -> Chart:
     """Return the ROC curve of each rule's score."""
     result = analysis.need(requested_comparison(analysis))
     labels = "false positive rate", "true positive rate"
     marks = _overlaid(
         result,
+        figure,
         lambda each: (each.roc.curve[0], each.roc.curve[1]),
         lambda each: curves.roc_band(each.roc.curve, each.roc.ranking.independent_sizes),
+        are_rocs=True,
     )
     chance = Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)
     return square(check_chart("ROC", labels, [chance, *marks], caption=_caption(result, source_text(analysis))))
@@ -76,7 +85,7 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
         benefit = partial(curves.net_benefit, prevalence=prevalence, thresholds=x)
         return x, *curves.linear_band(rates(each), each.by_posterior.independent_sizes, benefit)
 
-    marks = _overlaid(result, lambda each: (x, curves.net_benefit(rates(each), prevalence, x)), band)
+    marks = _overlaid(result, figure, lambda each: (x, curves.net_benefit(rates(each), prevalence, x)), band)
     marks += [
         Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key="treat all"),
         Curve(x, np.zeros_like(x), 1.0, colour_id=MUTED, key="treat none"),
@@ -86,12 +95,13 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     return replace(check_chart(title, labels, marks, ranges, caption), x_scale=scale)
 
 
-def cost_curve(analysis: Analysis, _: Figure) -> Chart:
+def cost_curve(analysis: Analysis, figure: Figure) -> Chart:
     """Return the least normalised cost that a cut on each rule's score reaches, at each probability cost."""
     result = analysis.need(requested_comparison(analysis))
     title, labels, x = "Cost curve", ("probability cost", "normalised cost"), np.linspace(0, 1, 201)
     marks = _overlaid(
         result,
+        figure,
         lambda each: each.roc.cost_envelope,
         lambda each: (x, *curves.cost_band(each.roc, each.roc.ranking.independent_sizes, x)),
     )

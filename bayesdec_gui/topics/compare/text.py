@@ -1,18 +1,19 @@
 """Says how several rules did on the same cases, and whether they differ by more than chance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import interval_text, loss_interval_text, number, p_value_text, percent
+from bayesdec_gui.display.estimates import number_cell
+from bayesdec_gui.display.formats import loss_interval_text, number, p_value_text, percent
 from bayesdec_gui.display.rule_words import free_rejection_notes
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.topics.backtest.text import CANNOT_BE_USED, left_out_text, rows_note, source_text
-from bayesdec_gui.topics.compare.comparison import ComparedRule, Comparison, Pair, Summary
+from bayesdec_gui.topics.compare.comparison import Comparison, Pair, Summary
 from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.util.words import join_words
 
@@ -43,15 +44,10 @@ def _notes_on_rows(result: Comparison) -> list[str]:
 
 @when_ready(if_none=CANNOT_BE_USED)
 def comparison_blocks(analysis: Analysis) -> list[Block]:
-    """Return a verdict on each pair of rules, a table of the rules, and a table of their paired differences."""
+    """Return a verdict on each pair of rules, and a table of the rules and their paired differences."""
     result = analysis.need(requested_comparison(analysis))
     words, summary, has_auc = terms(analysis.scenario), result.summary, bool(result.curves)
     risks = {each.name: each.risk for each in summary.rules}
-    rules: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(each.name, colour_of(result, i)), *_rule_cells(each, words))
-        for i, each in enumerate(summary.rules)
-    ]
-    header = (f"mean {words.payoff}", "95% interval", *(("AUC", "95% interval") if has_auc else ()))
     notes = _notes_on_rows(result)
     notes.append(f"Every rule is charged the {words.payoff} table of “{summary.rules[0].name}”.")
     if limited := join_words([f"“{name}”" for name in result.limited]):
@@ -69,40 +65,38 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
             notes.append("That test needs two cases or more in each class, and scores that do not all rank alike.")
     elif result.positive is not None:
         notes.append("There is no AUC, because only one class occurs.")
-    differences = [(f"{pair.first} − {pair.second}", *_pair_cells(pair, words)) for pair in summary.pairs]
+    rows, header = _table(result, words)
+    caption = f"Comparison on {summary.rows:,} cases"
     return [
         Heading(f"Compared on {source_text(analysis)}"),
         *(Paragraph(_verdict(pair, risks, words)) for pair in summary.pairs[:_MOST_VERDICTS]),
-        Grid(rules, ("Rule", *header)),
-        Grid(differences, ("Difference", *header, *(("p for AUC",) if has_auc else ()))),
-        Paragraph(" ".join(notes), quiet=True),
+        Grid(rows, header, name="comparison", caption=caption),
+        Paragraph(" ".join(["Brackets hold 95% intervals.", *notes]), quiet=True),
     ]
 
 
-def _rule_cells(rule: ComparedRule, words: Terms) -> list[str]:
-    cells = [number(words.shown(rule.risk)), loss_interval_text(rule.risk_interval or None, words.sign)]
-    if rule.auc is not None:
-        cells += [number(rule.auc), interval_text(rule.auc_interval or None, _three_digits)]
-    return cells
+def _table(result: Comparison, words: Terms) -> tuple[list[Sequence[str | ColouredName]], Sequence[str]]:
+    """Return a row for each rule and then for each paired difference, and their header."""
+    summary, rows = result.summary, list[Sequence[str | ColouredName]]()
+    for i, rule in enumerate(summary.rules):
+        auc = () if rule.auc is None else (number_cell(rule.auc, rule.auc_interval or None), "")
+        name = ColouredName(rule.name, colour_of(result, i))
+        rows.append((name, *auc, _loss_cell(rule.risk, rule.risk_interval, words)))
+    for pair in summary.pairs:
+        loss = _loss_cell(round(pair.risk_difference, 14), pair.risk_difference_interval, words)
+        rows.append((f"{pair.first} − {pair.second}", *_auc_cells(pair), loss))
+    return rows, ("Rule", *(("AUC", "p for AUC") if result.curves else ()), f"Mean {words.payoff}")
 
 
-def _three_digits(value: float) -> str:
-    return number(value, 3)
+def _loss_cell(risk: float, interval: Interval | UnsetType, words: Terms) -> str:
+    return number(words.shown(risk), 3) + (f" ({loss_interval_text(interval, words.sign)})" if interval else "")
 
 
-def _pair_cells(pair: Pair, words: Terms) -> list[str]:
-    cells = [
-        number(words.shown(round(pair.risk_difference, 14))),
-        loss_interval_text(pair.risk_difference_interval or None, words.sign),
-    ]
-    if pair.auc_difference is not None:
-        p = pair.auc_p_value
-        cells += [
-            number(round(pair.auc_difference, 14)),
-            interval_text(pair.auc_difference_interval or None, _three_digits),
-            "none" if p is None else p_value_text(p).removeprefix("p ").removeprefix("= "),
-        ]
-    return cells
+def _auc_cells(pair: Pair) -> tuple[str, ...]:
+    if pair.auc_difference is None:
+        return ()
+    p = "none" if pair.auc_p_value is None else p_value_text(pair.auc_p_value).removeprefix("p ").removeprefix("= ")
+    return number_cell(round(pair.auc_difference, 14), pair.auc_difference_interval or None), p
 
 
 def _certainty(interval: Interval | UnsetType) -> str:

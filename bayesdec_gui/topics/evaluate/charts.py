@@ -13,6 +13,7 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import paired
+from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.formats import number, percent, probability
 from bayesdec_gui.display.rule_words import BASES, trial_label
 from bayesdec_gui.editing.edits.losses import with_confidence_level
@@ -142,7 +143,7 @@ def _marks_on_curve(analysis: Analysis, found: Curves, position: RatesToPosition
     """Yield the marks for the thresholds' intervals, the operating points now and as pinned, and the user's own."""
     for interval in known_cut_intervals(analysis):
         x, y = position(found.roc.rates_between(*interval))
-        yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut")
+        yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut", is_band=True)
     for point in pinned_points(analysis):
         yield Dot(Point(*position(point.rates)), "marker", "before", 0.8, colour_id=MUTED)
     for point in found.points:
@@ -157,7 +158,8 @@ def _band(
     """Return a curve's 95% band, or nothing under a model. `ends` gives it from the sizes of the two classes."""
     if evaluator.data is None:
         return []
-    return [Area(*ends(ranking.independent_sizes), 0.14, colour_id=evaluator.positive or 0, key="95% band")]
+    colour_id = evaluator.positive or 0
+    return [Area(*ends(ranking.independent_sizes), 0.14, colour_id=colour_id, key="95% band", is_band=True)]
 
 
 def _unranked_notes(evaluator: Evaluator) -> list[str]:
@@ -178,10 +180,11 @@ def roc(analysis: Analysis) -> Chart:
     evaluator, labels = _evaluator(analysis), ("false positive rate", "true positive rate")
     found = curves_of(analysis, evaluator)
     drag = _drag_along_curve(analysis.scenario, found.roc, np.asarray)  # here the rates are themselves x and y
+    area = number_cell(found.roc.auc.value, found.roc.auc.interval)
     marks = [
         *_band(evaluator, found.roc.ranking, partial(curves.roc_band, found.roc.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
-        Curve(*found.roc.curve, colour_id=_positive_class(evaluator)[0], key="ROC", drag=drag),
+        Curve(*found.roc.curve, auc=area, colour_id=_positive_class(evaluator)[0], key="ROC", drag=drag),
         Curve(found.roc.hull[0], found.roc.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
         *(_iso_cost_line(point, evaluator.prevalence) for point in found.points),
         *_marks_on_curve(analysis, found, np.asarray, drag),

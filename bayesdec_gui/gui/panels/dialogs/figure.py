@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QDoubleSpinBox, QForm
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import PLOTS, charts, plots_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, parse_range
+from bayesdec_gui.display.charts.marks import Chart, Curve
+from bayesdec_gui.display.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, curve_names, is_band, parse_range
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.files import exports, formats, paper
 from bayesdec_gui.files.paper import MM_PER_INCH, Paper
+from bayesdec_gui.gui.panels.dialogs.curve_names import CurveNames
 from bayesdec_gui.gui.panels.dialogs.figure_choices import Control, group_for, recall, remember
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results
@@ -27,6 +29,7 @@ from bayesdec_gui.util.progress import Cancelled
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
 _TEXT_SIZE_OF_A_STACK = 12
+_CURVE_SWITCHES = "Bands", "AUC in legend"
 Save = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 """Asks for a file name and writes it, given the formats by extension and a function from an extension to bytes.
 
@@ -75,7 +78,8 @@ class FigureDialog(FormDialog):
         self._dpi, self._pixels = _spin_box("Resolution", paper.DPI, " dpi"), label(role="quiet")
         self._text_size = QDoubleSpinBox(minimum=TEXT_SIZE.low, maximum=TEXT_SIZE.high, suffix=" pt")
         self._text_size.setAccessibleName("Text size")
-        self._switches = {name: QCheckBox(name) for name in ("Titles", "Legend", "Greyscale")}
+        self._switches = {name: QCheckBox(name) for name in ("Titles", "Legend", "Greyscale", *_CURVE_SWITCHES)}
+        self._curves, self._choices = CurveNames(), QFormLayout()
         self._texts = {name: QLineEdit() for name in ("Title", "x label", "y label", "x range", "y range")}
         for name, control in (self._switches | self._texts).items():
             control.setAccessibleName(name)
@@ -85,8 +89,8 @@ class FigureDialog(FormDialog):
         self._lay_out()
         self._preview_timer = QTimer(self, singleShot=True, interval=150)
         self._preview_timer.timeout.connect(self._show_preview)
-        self._switches["Titles"].setChecked(True)
-        self._switches["Legend"].setChecked(True)
+        for name in ("Titles", "Legend", "Bands"):
+            self._switches[name].setChecked(True)
         self._apply_preset()
         recall("figure", self._look)
         self._switch_plots()
@@ -95,6 +99,7 @@ class FigureDialog(FormDialog):
         spin_boxes = self._width, self._height, self._dpi, self._text_size
         for signal in (
             self._format.activated,
+            self._curves.changed,
             *(each.valueChanged for each in spin_boxes),
             *(each.toggled for each in self._switches.values()),
             *(each.textChanged for each in self._texts.values()),
@@ -102,16 +107,19 @@ class FigureDialog(FormDialog):
             signal.connect(lambda: self._preview_timer.start())
 
     def _lay_out(self) -> None:
-        choices = QFormLayout()
+        choices = self._choices
         choices.addRow("Plot", self._plots)
         choices.addRow("Format", self._format)
         choices.addRow("For", self._preset)
         choices.addRow("Size", row(self._width, label("×"), self._height))
         choices.addRow("Text", row(self._text_size, self._dpi))
         choices.addRow("", self._pixels)
-        choices.addRow(row(*self._switches.values()))
+        switches = list(self._switches.values())
+        choices.addRow(row(*switches[:3], None))
+        choices.addRow(row(*switches[3:], None))
         for name, field in self._texts.items():
             choices.addRow(name, field)
+        choices.addRow("Curves", self._curves)
         self.form.addRow(row(choices, self._preview, spacing=14))
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save…")
         self._copy = self.buttons.addButton("Copy to clipboard", QDialogButtonBox.ButtonRole.ActionRole)
@@ -127,16 +135,18 @@ class FigureDialog(FormDialog):
         """The settings' group and the controls for the choices that belong to these plots of this scenario."""
         figure, scenario = self._figures[self._plots.currentText()], self._analysis.scenario
         group = group_for(scenario.title, *scenario.classes, figure.x or "", *figure.plots)
-        return group, [self._height, *self._texts.values()]
+        return group, [self._height, *self._texts.values(), *self._curves.controls]
 
     @property
     def _figure(self) -> Figure:
         """The figure as chosen. Reading it raises ScenarioError if a range cannot be read."""
         title, x_label, y_label, *ranges = (each.text().strip() for each in self._texts.values())
-        has_titles, has_legend, is_grey = (each.isChecked() for each in self._switches.values())
+        has_titles, *switches = (each.isChecked() for each in self._switches.values())
         x_range, y_range = (parse_range(text, decimal_comma()) for text in ranges)
         words = (title or None) if has_titles else "", x_label or None, y_label or None
-        style = FigureStyle(self._text_size.value(), *words, x_range, y_range, has_legend, is_grey)
+        legend, grey, bands, aucs = switches
+        names = self._curves.renamed
+        style = FigureStyle(self._text_size.value(), *words, x_range, y_range, legend, grey, bands, aucs, names)
         return replace(self._figures[self._plots.currentText()], style=style)
 
     @property
@@ -166,15 +176,31 @@ class FigureDialog(FormDialog):
     def _switch_plots(self) -> None:
         """Bring back the choices for the chosen plots, and show their own words and ranges as placeholders."""
         self._reset_height()
+        figure = replace(self._figures[self._plots.currentText()], detail=8)
+        try:
+            wait_for_results(self, self._analysis, exports.result_requester(figure))
+            shown = list(charts(self._analysis, figure).values())
+        except Cancelled:
+            self.reject()
+            return
+        except ScenarioError:
+            shown = []  # the preview says why
+        self._offer_choices_for(shown)
         recall(*self._particulars)
         self._show_preview()
-        if not self._preview.pixmap().isNull():
-            figure = replace(self._figures[self._plots.currentText()], detail=8)
-            chart = next(iter(charts(self._analysis, figure).values()))
+        self._preview_timer.stop()
+
+    def _offer_choices_for(self, shown: list[Chart]) -> None:
+        """Show only the controls that these charts have a use for."""
+        marks, names = [mark for chart in shown for mark in chart.marks], curve_names(shown)
+        self._switches["Bands"].setVisible(any(map(is_band, marks)))
+        self._switches["AUC in legend"].setVisible(any(isinstance(each, Curve) and each.auc for each in marks))
+        self._choices.setRowVisible(self._curves, bool(names))
+        self._curves.offer(names)
+        for chart in shown[:1]:
             ranges = (" to ".join(number(end, 3) for end in ends) for ends in (chart.x_range, chart.y_range))
-            for field, text in zip(
-                self._texts.values(), (chart.title, chart.x_label, chart.y_label, *ranges), strict=True
-            ):
+            texts = chart.title, chart.x_label, chart.y_label, *ranges
+            for field, text in zip(self._texts.values(), texts, strict=True):
                 field.setPlaceholderText(text)
 
     def _show_preview(self) -> None:

@@ -85,7 +85,7 @@ def _counts(test: Test) -> list[tuple[float, float] | None]:
     tp, ill = float(called[test.positive]), float(sizes[test.positive])
     fp, well = float(called.sum()) - tp, float(sizes.sum()) - ill
     pairs = (tp, ill), (well - fp, well), (tp, tp + fp), (well - fp, well - fp + ill - tp)
-    at_own_mix = np.allclose(metrics.priors, sizes / sizes.sum(), rtol=1e-4, atol=0)
+    at_own_mix = metrics.is_at_own_mix
     holds = True, at_own_mix or len(sizes) == 2, at_own_mix, at_own_mix
     return [pair if is_true else None for pair, is_true in zip(pairs, holds, strict=True)]
 
@@ -94,13 +94,15 @@ def _cells(test: Test, with_counts: bool) -> list[str]:
     """Format the four shares and the two likelihood ratios, each with whatever says how well it is known."""
     rates = test.metrics.rates(test.positive, test.positive_actions)
     counts, cells = _counts(test) if with_counts else [None] * len(_SHARES), []
+    intervals = list(rates.intervals or ())
+    if test.metrics.is_at_own_mix:
+        intervals[2:4] = test.metrics.predictive_intervals(test.positive, test.positive_actions)
     for i, value in enumerate(rates.values):
         is_share = i < len(_SHARES)
         if math.isnan(value):
             cells.append("undefined")
-        elif rates.intervals is not None:
-            interval = rates.intervals[i]
-            cells.append(rate_cell(value, interval, counts[i]) if is_share else number_cell(value, interval))
+        elif intervals:
+            cells.append(rate_cell(value, intervals[i], counts[i]) if is_share else number_cell(value, intervals[i]))
         elif rates.errors is not None and 0 < rates.errors[i] < math.inf:
             error = rates.errors[i]
             cells.append(with_error(100 * value, 100 * error, "%") if is_share else with_error(value, error))
@@ -142,18 +144,16 @@ def accuracy_table(
         rows += zip((*_SHARES, *_RATIOS), *columns, strict=True)
         if held_out:
             rows += zip((f"{name}, cross-validated" for name in _SHARES), *held_out, strict=True)
-    is_counted, has_counts = metrics.counts is not None, any("/" in cell for cell in columns[0])
+    is_counted = metrics.counts is not None
     prevalence = "" if is_by_class else f"PPV and NPV are at a prevalence of {percent(metrics.priors[positive])}."
     notes = [
         "Brackets hold 95% intervals." if is_counted else "",
         "± is the sampling error." if metrics.performance.method == "quasi-Monte Carlo" else "",
-        "" if has_counts and _counts(tests[0])[2] else prevalence,
+        "" if metrics.is_at_own_mix else prevalence,
         "The rule was chosen on these cases; cross-validation says what to expect of new ones." if held_out else "",
     ]
-    methods = (
-        "Intervals are by Wilson's method for sensitivity and specificity, and by Koopman's for the likelihood ratios "
-        "and the predictive values, which take the prevalence as known."
-    )
+    others = "" if metrics.is_at_own_mix else " and the predictive values"
+    methods = f"Intervals are by Wilson's method, and by Koopman's for the likelihood ratios{others}."
     subject = "each class against the rest" if is_by_class else f"“{classes[positive]}”"
     note = " ".join(filter(None, [*notes, methods if is_counted else "", remark, _ABBREVIATIONS]))
     grid = Grid(rows, header, name="accuracy", caption=f"Accuracy for {subject}, {cases}", note=note)

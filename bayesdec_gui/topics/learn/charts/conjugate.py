@@ -166,7 +166,7 @@ def fading(analysis: Analysis, position: int) -> Chart:
 
     drag, proper = Drag("the number of cases", move), ~np.isnan(low)
     marks = [
-        Area(n[proper], low[proper], high[proper], 0.15, colour_id=_BAYES_COLOUR, key="95% credible"),
+        Area(n[proper], low[proper], high[proper], 0.15, colour_id=_BAYES_COLOUR, key="95% credible", is_band=True),
         Curve(n, mean, 2.4, colour_id=_BAYES_COLOUR, key="posterior mean"),
         Curve(n, ml, 1.8, colour_id=_ML_COLOUR, key="ML"),
         Curve(n, mode, 1.8, "dashed", colour_id=_MAP_COLOUR, key="MAP"),
