@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 
@@ -17,7 +18,6 @@ from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.startup import picture_without_window
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
-from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.model.data_spec import TableSpec
 
 HERE = Path(__file__).parent

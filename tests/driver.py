@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QTab
 
 from bayesdec_gui.gui.panels.answer import Answer
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
+from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.entry import Callout
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 
@@ -128,6 +129,26 @@ class Driver:
         matching = [each for each in buttons if text in (each.text().replace("&", ""), each.accessibleName())]
         max(matching, key=lambda each: each.isVisible()).click()
         QApplication.processEvents()
+
+    def pick(self, button, entry):
+        """Opens a button's menu, and chooses the entry that starts so."""
+        menu = next(
+            each
+            for each in self.window.findChildren(QAbstractButton)
+            if button in each.accessibleName() or each.text().startswith(button)
+        ).menu()
+        menu.aboutToShow.emit()
+        next(each for each in menu.actions() if each.text().startswith(entry)).trigger()
+        self.settle()
+
+    def section(self, position=-1):
+        """Scrolls to a section of Evaluate, makes its plot the one that `marks` reads, and gives all of its text."""
+        page = self.window.findChild(QTabWidget).currentWidget().findChild(View)
+        page.reveal(section := page.sections[position])
+        self.settle()
+        self.settle()
+        self.plots = section.plots
+        return self.unfolded(section.name).replace("\u00a0", " ")
 
     def menu(self, text):
         actions = self.window.findChildren(QAction)

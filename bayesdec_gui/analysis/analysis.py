@@ -1,5 +1,6 @@
 """Keeps one scenario's rule and its cached results, and schedules those that are slow."""
 
+import copy
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +13,7 @@ from bayesdec_gui.evaluation.case_sets import CaseSets
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, first_stage_changed
+from bayesdec_gui.model.page_sections import PageSection
 from bayesdec_gui.model.rule_digest import current_rule
 from bayesdec_gui.model.scenario import Scenario, held_rows
 from bayesdec_gui.rules.axis_rule import AxisRule
@@ -167,6 +169,19 @@ class Analysis:
     def variant(self, scenario: Scenario) -> "Analysis":
         """Return an analysis of another scenario on the same rows, which waits for its results."""
         return Analysis(scenario, self.rows, previous=self, checks=self.checks)
+
+    @property
+    def sections(self) -> tuple[PageSection, ...]:
+        """The scenario's validations, subgroups and comparisons, if this analysis's results are to include them."""
+        return () if self.checks.of_section is None else self.scenario.sections
+
+    def of_section(self, position: int | None) -> "Analysis":
+        """Return the analysis of one of the `sections`, which shares this one's rule and caches; or else this one."""
+        if position is None or self.checks.of_section is None or position >= len(self.sections):
+            return self
+        section = copy.copy(self)
+        section.checks = self.checks.of_section(self.sections[position], self.checks)
+        return section
 
     @property
     def blocking(self) -> "Analysis":

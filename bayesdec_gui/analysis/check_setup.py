@@ -1,14 +1,15 @@
 """What the user has asked to hold a rule against: other cases, groups of them, and other rules.
 
-None of this is part of the scenario, so it is neither saved nor undone.
+A scenario's `sections` and `pin` say this in a form that is saved, and `files/page.py` turns that into these.
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from bayesdec_gui.data.labelled_rows import Grouping, Groups, LabelledRows
 from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.model.page_sections import PageSection
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
@@ -71,7 +72,7 @@ class Pin:
 
 @dataclass(frozen=True, kw_only=True)
 class Checks:
-    """Holds the cases, the grouping and the rival rules that are chosen in Evaluate, and the pinned rule."""
+    """Holds the cases, the grouping and the rival rules of one section or command, and the pinned rule."""
 
     on_model: bool = False
     """Whether to evaluate under the model although there are data."""
@@ -84,16 +85,8 @@ class Checks:
     name: str = ""
     """What to call the scenario's own rule beside its rivals, if not by its evidence."""
     pinned: Pin | None = None
-
-    def with_changes(self, **changes: Any) -> "Checks":
-        """Return a copy with these fields replaced, less whatever then has no use.
-
-        Groups and rivals need a source, and the scenario's own data are a source only for those.
-        """
-        checks = replace(self, **changes)
-        if checks.source is None or not (checks.is_backtest or checks.rivals):
-            return replace(checks, source=None, grouping=None, rivals=())
-        return checks
+    of_section: "Callable[[PageSection, Checks], Checks] | None" = None
+    """Gives the checks of one of the scenario's sections, given these. It is None where the sections are not wanted."""
 
     @property
     def is_backtest(self) -> bool:
@@ -102,4 +95,3 @@ class Checks:
 
 
 NO_CHECKS = Checks()
-PINNED_NAME = "the pinned rule"

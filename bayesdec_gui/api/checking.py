@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,8 +65,8 @@ def checked_analysis(
 ) -> Analysis:
     """Return a scenario's analysis, held against other cases, groups and rules. Raises ScenarioError if they fail."""
     from bayesdec_gui.analysis.analysis import Analysis
-    from bayesdec_gui.analysis.check_setup import Checks
     from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.files.page import PageSources
     from bayesdec_gui.files.scenario_file import SUFFIX, load
     from bayesdec_gui.files.sources import check_results_exist, fixed_rival
 
@@ -73,7 +74,7 @@ def checked_analysis(
         if unknown := set(given) - {"label", "labels", *READING_OPTIONS}:
             raise TypeError(f"unexpected keyword argument “{unknown.pop()}”")
         raise ScenarioError(f"“{given[0]}” says how to read other cases than the scenario's own; name those (on=)")
-    analysis = analysis_with_data(scenario)
+    analysis = analysis_with_data(scenario, checks=PageSources().checks(scenario))
     if on is None and grouping is None and not vs:
         return analysis
     own_data = source_of(None, None, None, None, {})
@@ -87,7 +88,9 @@ def checked_analysis(
 
     rivals = tuple(map(rival, [vs] if isinstance(vs, str | os.PathLike | Scenario) else vs, itertools.count(2)))
     source = own_data if on is None else source_of(on, label, labels, None, reading)
-    checks = Checks(source=source, at_priors=at_priors or on is None, grouping=grouping, rivals=rivals)
+    checks = replace(
+        analysis.checks, source=source, at_priors=at_priors or on is None, grouping=grouping, rivals=rivals
+    )
     check_results_exist(analysis := Analysis(scenario, analysis.rows, previous=analysis, checks=checks))
     return analysis
 

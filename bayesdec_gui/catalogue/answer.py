@@ -76,15 +76,6 @@ def pinned_blocks(analysis: Analysis) -> list[Block]:
     return pinned.pinned_blocks(analysis)
 
 
-def _broken_limit_blocks(analysis: Analysis) -> list[Block]:
-    """Name the limits that the rule broke in the backtest on show, if there is one."""
-    if not analysis.checks.is_backtest:
-        return []
-    from bayesdec_gui.topics.backtest.text import broken_limit_blocks
-
-    return broken_limit_blocks(analysis)
-
-
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
     if analysis.pending_rule is not None:
@@ -95,7 +86,6 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *([Paragraph(sure)] if not opening and (sure := sureness(analysis)) else []),
         *warning_blocks(analysis),
         *pinned_blocks(analysis),
-        *_broken_limit_blocks(analysis),
         *limit_blocks(analysis),
         *trial_blocks(analysis),
         *rule_blocks(analysis),

@@ -227,6 +227,7 @@ def charts(analysis: Analysis, figure: Figure, aligned: bool = False) -> dict[st
 
     Each curve gets the points that it needs. If `aligned`, all along one variable get the same ones, as for a table.
     """
+    analysis = analysis.of_section(figure.section)
     on_axes = {name: PLOTS[name].shown(analysis.scenario, figure) for name in figure.plots}
     built: dict[str, Chart] = {}
     for shown in dict.fromkeys(on_axes.values()):

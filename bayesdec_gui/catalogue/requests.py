@@ -15,6 +15,10 @@ def validate_figure(analysis: Analysis, requested: Figure) -> Figure:
 
     Raise ScenarioError for any name that does not apply, which drawing would silently replace or fail on.
     """
+    if not set(requested.plots) <= {FIGURE, *plots_for(analysis)}:  # they may be those of a saved section
+        for position in range(len(analysis.sections)):
+            if set(requested.plots) <= set(plots_for(section := analysis.of_section(position))):
+                return replace(validate_figure(section, requested), section=position)
     scenario = analysis.scenario
     default_stack = next(iter(stacks_for(analysis).values()))
     offered = {FIGURE: default_stack, **{name: (name,) for name in plots_for(analysis)}}

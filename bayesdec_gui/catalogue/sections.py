@@ -1,7 +1,7 @@
 """Lists the sections of the results, from which the text, JSON, workbook, report and What if are all made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis import scope
@@ -93,6 +93,8 @@ class ResultSection:
     """The question that the section answers in the What if workspace."""
     is_brief: bool = False
     """Whether its text takes only a few lines in the What if workspace, which leaves more room for the plots."""
+    position: int | None = None
+    """Its position among the scenario's own sections, if it is one of those."""
 
 
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
@@ -377,12 +379,46 @@ SECTIONS = (
 )
 
 
+def _saved_section(analysis: Analysis, position: int) -> ResultSection:
+    """Return one of the scenario's validations, subgroups or comparisons. Its keys in the JSON end in its number."""
+    from bayesdec_gui.catalogue.page import section_plots
+
+    saved, number = analysis.sections[position], position + 1
+    general = next(each for each in SECTIONS if each.key == ("comparison" if saved.vs else "backtest"))
+
+    def blocks(whole: Analysis, request: Request) -> list[Block]:
+        found = list(general.blocks(whole.of_section(position), request))
+        return [Heading(saved.title), *(found[1:] if found and isinstance(found[0], Heading) else found)]
+
+    def to_json(whole: Analysis) -> Json:
+        found = {f"{key}_{number}": value for key, value in general.to_json(whole.of_section(position)).items()}
+        return {f"section_{number}": {"title": saved.title}} | found
+
+    def plots(whole: Analysis) -> list[str]:
+        return sorted(section_plots(whole.of_section(position)), key=lambda name: name != saved.plot)[:2]
+
+    return replace(
+        general,
+        key=f"section_{number}",
+        title=saved.title,
+        blocks=blocks,
+        to_json=to_json,
+        plots=plots,
+        position=position,
+    )
+
+
 def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
     """Return the sections that a file of the requested format holds for this analysis, in order.
 
     One that has no answer is kept, to say why, only in the text of a user who asked for What if.
     """
-    applying = [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+    applying = []
+    for each in SECTIONS:
+        if request.format in each.formats and each.applies(analysis, request):
+            applying.append(each)
+        if request.format in each.formats and each.key == "comparison":
+            applying += [_saved_section(analysis, position) for position in range(len(analysis.sections))]
     was_asked = request.what_if and request.format == "text"
     return [each for each in applying if was_asked or not each.why_none(analysis)]
 

@@ -39,7 +39,8 @@ _EXPORTS = {
 def _check_not_an_input(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
     """Raise ScenarioError if `output` is one of the `inputs` or the scenario's data, however its path is spelled."""
     target = Path(os.path.realpath(output))  # as it is written: "absent/../a.csv" leads to "a.csv"
-    for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
+    tables = () if scenario is None else (scenario.data, *(each.on for each in scenario.sections))
+    for each in (*inputs, *(table.path for table in tables if table is not None)):
         with suppress(OSError):
             if each and target.samefile(os.path.realpath(each)):
                 raise ScenarioError(f"cannot write {output}: it is an input, so choose another name")

@@ -43,7 +43,8 @@ def report_sections(analysis: Analysis) -> list[Section]:
         parts: list[Block | Picture] = list(unfolded(section.blocks(analysis, request)))
         if parts and parts[0] == Heading(section.title):
             del parts[0]
-        figure = Figure(tuple(plots_for(analysis, section.plots(analysis))))
+        plots = plots_for(analysis.of_section(section.position), section.plots(analysis))
+        figure = Figure(tuple(plots), section=section.position)
         height = section.plot_height(analysis)
         if figure.plots and height != 0:
             if height is None:
@@ -74,7 +75,7 @@ def report_pieces(analysis: Analysis, colour: Callable[[ColourId], str]) -> list
     pieces: list[Piece | Picture] = [f"<h1>{html.escape(report_title(analysis.scenario))}</h1>"]
     for title, parts in [Section("", notes), *report_sections(analysis)]:
         if title:
-            pieces.append(f"<h2>{title}</h2>")
+            pieces.append(f"<h2>{html.escape(title)}</h2>")
         for part in parts:
             if isinstance(part, Picture):
                 pieces.append(part)

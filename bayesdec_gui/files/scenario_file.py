@@ -1,6 +1,5 @@
 """Reads and writes the `.bayesdec` file, which holds a scenario as JSON."""
 
-import contextlib
 import dataclasses
 import difflib
 import json
@@ -17,14 +16,13 @@ from bayesdec_gui.model.converting import as_builtins
 from bayesdec_gui.model.likelihoods.families import AnyFamily
 from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.saved_rule import SavedRule
-from bayesdec_gui.model.scenario import FILE_KEYS, Scenario
+from bayesdec_gui.model.scenario import FILE_KEYS, REQUIRED_KEYS, Scenario, pinned_scenario
 from bayesdec_gui.util.atomic import StrPath, write_atomically
 from bayesdec_gui.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 
 SUFFIX = ".bayesdec"
 _KEYS = list(FILE_KEYS)
 _SIZE_LIMIT = "megabytes in a scenario file"
-_REQUIRED_KEYS = ("classes", "priors", "features", "actions")
 
 
 def load(path: StrPath) -> Scenario:
@@ -144,11 +142,18 @@ def file_keys(scenario: Scenario) -> dict[str, Any]:
 
 def write(scenario: Scenario, path: StrPath) -> None:
     """Write a scenario as `save` does, but at once: limits that have not been solved stay so."""
+
+    def relative(target: str) -> str:
+        try:
+            return Path(os.path.relpath(target, Path(os.path.realpath(path)).parent)).as_posix()
+        except ValueError:  # there is no relative path to another Windows drive
+            return target
+
     document = file_keys(scenario)
     if scenario.data is not None and scenario.data.path:
-        with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
-            relative = os.path.relpath(scenario.data.path, Path(os.path.realpath(path)).parent)
-            document["data"]["path"] = Path(relative).as_posix()
+        document["data"]["path"] = relative(scenario.data.path)
+    if scenario.sections:
+        document["sections"] = as_builtins([each.with_paths(relative) for each in scenario.sections])
     content = (_readable_json(document) + "\n").encode(errors="backslashreplace")
     check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
     check_replaceable(path, "scenario", scenario)
@@ -158,15 +163,20 @@ def write(scenario: Scenario, path: StrPath) -> None:
 def parse(content: bytes, folder: Path) -> Scenario:
     """Build a scenario from a file's content, or raise ScenarioError.
 
-    The path of its data is relative to `folder` in the file, and absolute in the scenario.
+    The paths of its data and of its sections' files are relative to `folder` in the file, and absolute in the scenario.
     """
+
+    def absolute(target: str) -> str:
+        return os.path.normpath(folder / target)
+
     try:
         scenario = _build_scenario(json.loads(content, object_pairs_hook=_dict_of_unique_keys))
+        if scenario.sections:
+            sections = tuple(each.with_paths(absolute) for each in scenario.sections)
+            scenario = dataclasses.replace(scenario, sections=sections)
         if scenario.data is None or not scenario.data.path:
             return scenario
-        return dataclasses.replace(
-            scenario, data=scenario.data.changed(path=os.path.normpath(folder / scenario.data.path))
-        )
+        return dataclasses.replace(scenario, data=scenario.data.changed(path=absolute(scenario.data.path)))
     except ScenarioError:
         raise
     except json.JSONDecodeError as error:
@@ -184,11 +194,12 @@ def schema() -> dict[str, Any]:
     """Return the file's JSON Schema. It cannot check sums, matching sizes or allowed ranges, which `load` does."""
     hints = FILE_KEYS | {
         "observation": dict[str, float | str | list[float] | None],
+        "pin": dict[str, Any],
         "constants": dict[str, float | AnyFamily],
         **dict.fromkeys(("prices", "per_case"), dict[str, float]),
     }
     fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[3])]
-    fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
+    fields += [(key, hints[key]) if key in REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))
     body = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
     for definition in body["$defs"].values():
@@ -219,7 +230,8 @@ def _build_scenario(document: Any) -> Scenario:
         )
     document.pop("$schema", None)
     scenario = _scenario_of(migrated(document, version, _scenario_of))
-    current_rule(scenario)  # so that a spoilt one is refused now
+    for each in filter(None, [scenario, pinned_scenario(scenario)]):
+        current_rule(each)  # so that a spoilt one is refused now
     return scenario
 
 
@@ -231,7 +243,7 @@ def _scenario_of(document: dict[str, Any]) -> Scenario:
             suggestion = f"; did you mean “{similar[0]}”?" if similar else ""
             raise ScenarioError(f"unknown key “{key}”{suggestion}")
     given = {key: value for key, value in document.items() if value is not None}
-    for key in _REQUIRED_KEYS:
+    for key in REQUIRED_KEYS:
         if key not in given:
             raise ScenarioError(f"the key “{key}” is missing")
     return Scenario(**given)

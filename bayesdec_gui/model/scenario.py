@@ -25,6 +25,7 @@ from bayesdec_gui.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.model.likelihoods.means import mean_of
 from bayesdec_gui.model.likelihoods.repeats import as_single_observations, read_sample, reduced, repeated, statistic_of
 from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.page_sections import PageSection
 from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit, group_columns
@@ -62,6 +63,29 @@ class _FrozenDict(Mapping[str, Any]):
         return repr(self._values)
 
 
+class _PinnedKeys(_FrozenDict):
+    """Holds the keys of a pinned scenario, and the scenario that they make."""
+
+    def __init__(self, keys: Mapping[str, Any]) -> None:
+        if unknown := [key for key in keys if key not in FILE_KEYS or key in NOT_IN_A_PIN]:
+            raise ScenarioError(f"pin: it cannot have the key “{unknown[0]}”")
+        if missing := [key for key in REQUIRED_KEYS if key not in keys]:
+            raise ScenarioError(f"pin: the key “{missing[0]}” is missing")
+        try:
+            self.scenario = Scenario(**keys)
+        except ScenarioError as error:
+            raise ScenarioError(f"pin: {error}") from None
+        super().__init__(self.scenario.to_dict())
+
+    def __hash__(self) -> int:
+        return hash(self.scenario)
+
+
+REQUIRED_KEYS = ("classes", "priors", "features", "actions")
+NOT_IN_A_PIN = ("notes", "data", "learning", "sections", "pin")
+"""The keys that a pinned scenario is kept without. Its solved rule needs none of them, and some may hold rows."""
+
+
 class Sample(NamedTuple):
     """Holds the observations of a repeated feature, and the values of the variables that they were reduced to."""
 
@@ -97,6 +121,8 @@ _APART_FROM_LOSSES = {
     "learning",
     "limits",
     "groups",
+    "sections",
+    "pin",
     "rule",
 }
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
@@ -186,6 +212,11 @@ class Scenario:
     prices : mapping of str to float, optional
         What it costs to observe each variable, by name, to set against the value of its information. A classifier's
         price goes under its first name.
+    sections : sequence of dict, optional
+        The validations, subgroups and comparisons that the results include, such as ``{"on": {"path": "new.csv"}}``,
+        ``{"by": "sex"}`` and ``{"vs": [{"column": "usual_test"}]}``. They change no decision.
+    pin : dict, optional
+        The keys of an earlier scenario, whose rule is shown as "before". The window's Pin writes it.
     rule : dict, optional
         The solved rule, which the program writes. It decides for as long as the keys that it was solved for stay as
         they are, whatever becomes of the data. Two scenarios that differ only in it are equal.
@@ -254,6 +285,8 @@ class Scenario:
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
+    sections: tuple[PageSection, ...] = field(default=(), metadata=_DISPLAY)
+    pin: Mapping[str, Any] | None = field(default=None, repr=False, metadata=_DISPLAY)
     rule: SavedRule | None = field(default=None, repr=False, metadata=_RULE)
     # The rows that it was fitted to, or that the window has read. This field and the rest are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
@@ -299,6 +332,8 @@ class Scenario:
         else:
             self.__dict__["_payoffs"] = before["_payoffs"]
         self._check_limits()
+        if "pin" in changed:
+            self._set("pin", _PinnedKeys(self.pin) if self.pin else None)
         if "prices" in changed:
             self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():
@@ -391,6 +426,8 @@ class Scenario:
             del given["data"]  # columns that were handed over in memory cannot be found again
         if not self.limits:
             del given["limits"]
+        if not self.sections:
+            del given["sections"]
         return as_builtins({key: value for key, value in given.items() if value not in (None, "", {})})
 
     def _set(self, name: str, value: object) -> None:
@@ -525,6 +562,11 @@ def _with_lists(observation: Mapping[str, Any], samples: Mapping[str, Sample]) -
 def stated_observation(scenario: Scenario) -> dict[str, Any]:
     """Return the observation as the user gave it, in which a repeated feature may have its list of values."""
     return _with_lists(scenario.observation, scenario._samples)
+
+
+def pinned_scenario(scenario: Scenario) -> Scenario | None:
+    """Return the earlier scenario that is pinned to this one, if any is."""
+    return scenario.pin.scenario if isinstance(scenario.pin, _PinnedKeys) else None
 
 
 def held_rows(scenario: Scenario) -> Dataset | None:

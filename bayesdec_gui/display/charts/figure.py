@@ -33,6 +33,8 @@ class Figure:
     style: FigureStyle = field(default_factory=FigureStyle)
     detail: int = 400
     """How many grid points a plot of two variables has along x."""
+    section: int | None = None
+    """The position of the scenario's section that the plots belong to, if they belong to one."""
 
     def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
         """Return the rule as a function of the `shown` variables, with the others held or marginalised."""

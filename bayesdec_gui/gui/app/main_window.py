@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(splitter)
         self._presenter = presenter = Presenter(self, controller, splitter, tabs, self._apply_preferences)
         exports = Exports(controller, self._documents, lambda: presenter.figure, self)
+        tabs.export_asked.connect(exports.figure)
         window_commands = WindowCommands(
             self._new_window, self._reset_layout, self._change_preference, presenter.toggle
         )

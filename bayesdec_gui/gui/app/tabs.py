@@ -1,7 +1,9 @@
 """Holds the tabs in the middle of the window."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bayesdec_gui.display.charts.figure import Figure
@@ -10,7 +12,6 @@ from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
 from bayesdec_gui.gui.widgets.editing import finish_typing
-from bayesdec_gui.gui.workspaces.base import Workspace
 from bayesdec_gui.gui.workspaces.decide import Decide
 
 PAGES = {
@@ -25,6 +26,9 @@ PAGES = {
 
 class Tabs(QTabWidget):
     """Shows one tab for each workspace. A workspace is created when first shown, so the window opens quickly."""
+
+    export_asked = Signal()
+    """Emitted when a workspace's own button asks to export the `figure`."""
 
     def __init__(self, controller: Controller, inputs: Inputs, files: DataFiles) -> None:
         super().__init__()
@@ -49,7 +53,8 @@ class Tabs(QTabWidget):
     def figure(self) -> Figure:
         """The current workspace's figure, or that of Decide if the current one has no plots."""
         candidates = (self._workspaces[title] for title in (self.title, "Decide"))
-        figure = next(each.figure for each in candidates if isinstance(each, Workspace) and each.figure.plots)
+        figures: Iterator[Figure] = (getattr(each, "figure", Figure(())) for each in candidates)
+        figure = next(each for each in figures if each.plots)
         return replace(figure, scale=self._controller.axis_scale)
 
     def _fill_current_tab(self) -> None:
@@ -74,9 +79,11 @@ class Tabs(QTabWidget):
             self._inputs.watch(learn.prior.table)
             return learn
         if title == "Evaluate":
-            from bayesdec_gui.gui.workspaces.evaluate import Evaluate
+            from bayesdec_gui.gui.workspaces.evaluate.workspace import Evaluate
 
-            return Evaluate(self._controller, self._files.choose)
+            evaluate = Evaluate(self._controller, self._files.choose)
+            evaluate.export_asked.connect(self.export_asked)
+            return evaluate
         if title == "Worked steps":
             from bayesdec_gui.gui.workspaces.steps import Steps
 

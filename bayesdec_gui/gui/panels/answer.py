@@ -1,5 +1,6 @@
 """Holds the right side of the window: the observation, the decision for it, and the rule with its performance."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.panels.activity import Activity
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
 from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, row, tip
@@ -26,6 +28,7 @@ from bayesdec_gui.topics.decide.text.verdict import Verdict, has_verdict, verdic
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import exact_text
+from bayesdec_gui.util.progress import Cancelled
 
 _UNOBSERVED = "not observed"
 _MAX_INPUTS_SHOWN = 5  # any more are reached by scrolling
@@ -230,4 +233,11 @@ class Answer(AsyncView):
         self._details.display(overall_blocks(analysis))
 
     def _toggle_pin(self) -> None:
-        self.controller.set_pinned(self.controller.checks.pinned is None)
+        from bayesdec_gui.analysis.fixing import with_fixed_rule  # loaded only once a rule is pinned
+
+        if self.controller.scenario.pin:
+            self.controller.unpin()
+            return
+        with suppress(Cancelled):
+            solve = partial(with_fixed_rule, self.controller.analysis.blocking)
+            self.controller.pin(wait_for(self, "Solving the rule…", solve))

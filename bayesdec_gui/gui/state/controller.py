@@ -1,6 +1,7 @@
 """The controller, through which every change to the scenario passes."""
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,12 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.charts.scales import ScaleChoice
 from bayesdec_gui.files import scenario_file
 from bayesdec_gui.files.data import deferred_rows, holds_its_rows, reading_key
+from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.gui.state.background import Background
+from bayesdec_gui.model.page_sections import without_the_pin
 from bayesdec_gui.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.util.atomic import modified_at
 from bayesdec_gui.util.deferred import Deferred, Pending, Unavailable
@@ -68,8 +70,9 @@ class Controller(QObject):
         self._rows_request: _RowsRequest | None = None
         self.axis_scale: ScaleChoice = "auto"
         """Where the window's plots have logarithmic axes."""
-        self.checks = NO_CHECKS
-        """The other cases and rules that the scenario's rule is held against."""
+        self._on_model = False
+        self.sources = PageSources()
+        """The other cases and rules that the scenario's sections name."""
         self.committed = scenario
         """The scenario as of the last undoable change, without any preview. This is what is saved."""
         self.analysis = self._start_analysis(scenario, None)
@@ -97,24 +100,27 @@ class Controller(QObject):
         """Go back to showing the scenario as of the last undoable change."""
         self.preview(self.committed)
 
-    def set_checks(self, checks: Checks) -> None:
-        """Hold the rule against other cases or rules. This changes no scenario, and so is not undone."""
-        self.checks = checks
+    def set_on_model(self, on_model: bool) -> None:
+        """Evaluate under the model, or on the data. This changes no scenario, and so is not undone."""
+        self._on_model = on_model
         self.analysis = self._start_analysis(self.scenario, self.analysis)
         self.changed.emit()
 
-    def set_pinned(self, is_pinned: bool) -> None:
-        """Keep the present rule as "before", or let go of the one that is kept."""
-        from bayesdec_gui.topics.pin.result import pin  # loaded only once a rule is pinned
+    def pin(self, solved: Scenario) -> None:
+        """Keep the present rule as "before". `solved` is the scenario on show, with its solved rule."""
+        from bayesdec_gui.topics.pin.result import pinned_keys  # loaded only once a rule is pinned
 
-        pinned = pin(self.analysis.blocking) if is_pinned else None
-        rivals = tuple(each for each in self.checks.rivals if each.name != PINNED_NAME)
-        self.set_checks(self.checks.with_changes(pinned=pinned, rivals=rivals))
+        self.apply("Pin the rule", replace(self.scenario, pin=pinned_keys(solved)))
+
+    def unpin(self) -> None:
+        """Let go of the pinned rule, and of any comparison with it."""
+        sections = tuple(without_the_pin(self.scenario.sections))
+        self.apply("Unpin the rule", replace(self.scenario, pin=None, sections=sections))
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
-        self.checks = NO_CHECKS
+        self._on_model, self.sources = False, PageSources()
         self.committed = scenario
         self.analysis = self._start_analysis(scenario, None)
         self._set_path(path)
@@ -148,8 +154,6 @@ class Controller(QObject):
         return self._analysis_of(scenario, previous)
 
     def _analysis_of(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
-        if scenario.data is None and self.checks.source is not None and self.checks.source.is_own_data:
-            self.checks = Checks(pinned=self.checks.pinned)
         rows = self._rows_of(scenario)
         if isinstance(rows, Dataset) and held_rows(scenario) is not rows:
             # From now on every edit, export and undo has these very rows, whatever becomes of their file.
@@ -161,7 +165,7 @@ class Controller(QObject):
             previous=previous,
             schedule=self.background.schedule,
             effort=self._effort,
-            checks=self.checks,
+            checks=self.sources.checks(scenario, self._on_model and scenario.data is not None),
         )
 
     def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:

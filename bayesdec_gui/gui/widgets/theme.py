@@ -156,6 +156,7 @@ QWidget {{ color: {t.text}; selection-color: {t.text}; selection-background-colo
 QWidget:disabled {{ color: {t.faint}; }}
 QMainWindow, QDialog, QMenuBar, QStatusBar, QScrollArea, #panel {{ background: {t.panel}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
+#divider {{ background: {t.line}; }}
 QLabel[role="quiet"] {{ color: {t.quiet}; }}
 QLabel[role="alarm"] {{ color: {t.alarm}; }}
 QLabel[role="callout"] {{

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.plots import PLOTS, charts
+from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.document import Block, with_answer_in_bold
@@ -131,26 +131,3 @@ class ReportingWorkspace(Workspace):
         self._reader.verticalScrollBar().setValue(0)
         for choice in self.findChildren(Choice):
             choice.reset()
-
-
-class PairedWorkspace(ReportingWorkspace):
-    """Shows two plots of the user's choice side by side, above the results in words."""
-
-    def __init__(self, controller: Controller, name: str, text_name: str) -> None:
-        super().__init__(controller, name, text_name)
-        self._left = Choice("Show", f"Left of the {name}")
-        self._right = Choice("and", f"Right of the {name}")
-        self._pair = self._left, self._right
-        for choice in self._pair:
-            choice.chooser.activated.connect(self.refresh)
-
-    def _available_plots(self) -> list[str]:
-        """Return the names of the plots that apply to the scenario."""
-        raise NotImplementedError
-
-    @property
-    def figure(self) -> Figure:
-        names = {PLOTS[name].label: name for name in self._available_plots()}
-        left = self._left.chosen_or_first(list(names), min_choices=1)
-        right = self._right.chosen_or_first([*(label for label in names if label != left), "nothing else"])
-        return Figure(tuple(names[label] for label in (left, right) if label in names))

@@ -67,13 +67,13 @@ class Stage(Decide):
         self._viewpoint.reset()
 
     def _chosen_figure(self) -> Figure:
-        analysis = self.controller.analysis
+        analysis = self.controller.analysis.of_section(self._figure.section)
         plots = tuple(plots_for(analysis, self._figure.plots)) or next(iter(stacks_for(analysis).values()))
         return replace(self._figure, plots=tuple(sorted(plots, key=lambda name: -PLOTS[name].axes)))
 
     def _list_plots(self) -> None:
         self._menu.clear()
-        for name in plots_for(self.controller.analysis):
+        for name in plots_for(self.controller.analysis.of_section(self._figure.section)):
             action = self._menu.addAction(menu_text(PLOTS[name].label))
             action.setCheckable(True)
             action.setChecked(name in self.figure.plots)

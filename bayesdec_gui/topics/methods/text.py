@@ -53,7 +53,8 @@ def methods_blocks(analysis: Analysis) -> list[Block]:
     if evaluator is not None and evaluator.data is not None:
         is_cross_validated = known_on_new_cases(analysis) is not None
         sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
-    sentences += _check_sentences(analysis)
+    checked = [analysis, *map(analysis.of_section, range(len(analysis.sections)))]
+    sentences += dict.fromkeys(sentence for each in checked for sentence in _check_sentences(each))
     sentences.append("The analysis was made with BayesDec.")
     if obstacle_of(analysis) is None and (saved := analysis.peek(saved_rule(analysis))) is not None:
         sentences.append(f"The rule's digest is {saved.digest}.")

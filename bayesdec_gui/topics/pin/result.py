@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from bayesdec_gui.evaluation.performance.sampling import draws
 from bayesdec_gui.evaluation.row_queues import row_queues
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
+from bayesdec_gui.model.scenario import NOT_IN_A_PIN, Scenario
 from bayesdec_gui.rules.batch import claims_of, decide_columns, decide_with_room
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.case import belief_given
@@ -69,10 +70,17 @@ class Moves(NamedTuple):
     is_sampled: bool
 
 
-def pin(analysis: Analysis) -> Pin:
-    """Return an analysis's rule and its figures, to be kept as "before"."""
-    examined = None if analysis.cases.examined is None else performance_on(analysis, analysis.cases.examined)
-    return Pin(analysis.scenario, analysis.rule, positive_class(analysis), headline(analysis), examined)
+def pinned_keys(solved: Scenario) -> dict[str, Any]:
+    """Return what to keep as "before" of a scenario that holds its solved rule."""
+    return {key: value for key, value in solved.to_dict().items() if key not in NOT_IN_A_PIN}
+
+
+def pin(earlier: Scenario) -> Pin:
+    """Return a pinned scenario's rule and figures. Those on its rows were saved with the rule."""
+    analysis = Analysis(earlier)
+    saved, cases = analysis.cases.saved, analysis.cases.examined
+    examined = Deferred.of(saved) if saved is not None else None if cases is None else performance_on(analysis, cases)
+    return Pin(earlier, analysis.rule, positive_class(analysis), headline(analysis), examined)
 
 
 def figure_changes(before: Performance, now: Performance) -> FigureChanges:

@@ -67,7 +67,9 @@ class FigureDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export figure", parent)
         self._analysis, self._save = analysis, save
-        single_plots = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis)}
+        single_plots = {
+            PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis.of_section(shown.section))
+        }
         self._figures = {"The figure on screen": shown, **single_plots}
         self._plots, self._format = Chooser("Plot", list(self._figures)), Chooser("Format", list(_FORMATS.values()))
         self._preset = Chooser("Use of the figure", list(_PRESETS))

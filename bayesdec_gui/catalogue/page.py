@@ -1,0 +1,25 @@
+"""Gives the text and the plots of a section that the user has added to the page of results.
+
+Each function takes the section's own analysis, from `Analysis.of_section`.
+"""
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.check_plots import CHECKS
+from bayesdec_gui.catalogue.plots import plots_for
+from bayesdec_gui.display.document import Block
+from bayesdec_gui.topics.backtest.text import backtest_blocks
+from bayesdec_gui.topics.compare.text import comparison_blocks
+
+
+def section_blocks(analysis: Analysis) -> list[Block]:
+    """Return the section's sentences and tables."""
+    return comparison_blocks(analysis) if analysis.checks.rivals else backtest_blocks(analysis)
+
+
+def section_plots(analysis: Analysis) -> list[str]:
+    """Return the names of the plots that suit the section, with the one to show by default first."""
+    names = plots_for(analysis, CHECKS)
+    if analysis.checks.rivals:
+        return [name for name in names if name.startswith("compared-")]
+    is_own_data = analysis.checks.source is not None and analysis.checks.source.is_own_data
+    return [name for name in names if not (is_own_data and name.startswith("compared-"))]

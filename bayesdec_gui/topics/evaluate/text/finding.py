@@ -1,0 +1,106 @@
+"""The finding that opens the page of results: one sentence, and up to three figures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.display.estimates import rate_cell
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.rule_words import BASES
+from bayesdec_gui.evaluation.evaluator import Evaluator
+from bayesdec_gui.evaluation.intervals import rate_interval
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.evaluate.new_cases import evidence, leading_rates
+from bayesdec_gui.topics.evaluate.text.overall import WAITING
+from bayesdec_gui.util.deferred import WORKING
+from bayesdec_gui.util.words import join_words
+
+
+class KeyFigure(NamedTuple):
+    """Holds one figure of the finding, as text."""
+
+    name: str
+    value: str
+    interval: str = ""
+
+
+class Finding(NamedTuple):
+    """Holds the sentence and the figures that open the page."""
+
+    sentence: str
+    figures: list[KeyFigure]
+
+
+def finding(analysis: Analysis) -> Finding | None:
+    """Return how well the rule does in brief, or None if there are no cases to tell that from."""
+    if (evaluator := evaluator_of(analysis)) is None:
+        return None
+    if analysis.pending_rule is not None or (leading := leading_rates(analysis, evaluator)) is None:
+        return Finding(WORKING, [KeyFigure("", WAITING)])
+    metrics, points = leading
+    basis = metrics.performance.basis
+    opening = f"On {BASES[basis]}, this rule {'should' if basis == 'held-out data' else 'would'}"
+    if evaluator.positive is not None and points:
+        clauses, figures = _of_a_test(analysis, evaluator, metrics, points)
+    else:
+        clauses, figures = _of_any_rule(analysis, metrics.performance)
+    if evaluator.has_curves:
+        auc = evidence(analysis, evaluator).auc
+        ends = auc.interval if auc and auc.interval else ()
+        figures.append(KeyFigure("AUC", f"{auc.value:.2f}" if auc else WAITING, " to ".join(f"{x:.2f}" for x in ends)))
+    return Finding(f"{opening} {join_words(clauses)}.", figures[:3])
+
+
+def _rate(name: str, rate: float, interval: tuple[float, float] | None = None) -> KeyFigure:
+    value, _, ends = rate_cell(rate, interval).partition(" (")
+    return KeyFigure(name, value, ends.removesuffix(")"))
+
+
+def _of_a_test(
+    analysis: Analysis, evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint]
+) -> tuple[list[str], list[KeyFigure]]:
+    """Describe a rule for two classes. With several cuts, the lowest makes the misses and the highest the alarms."""
+    positive, performance = evaluator.positive or 0, metrics.performance
+    lowest, highest = points[0], points[-1]
+    ours, other = analysis.scenario.classes[positive], analysis.scenario.classes[1 - positive]
+    figures = []
+    for name, k, point in (("sensitivity", positive, lowest), ("specificity", 1 - positive, highest)):
+        among = np.zeros(performance.confusion.shape, bool)
+        among[k] = True
+        is_positive = np.isin(np.arange(among.shape[1]), point.positive_actions)
+        counted = among & (is_positive if k == positive else ~is_positive)
+        rate = float(performance.conditional[counted].sum())
+        figures.append(_rate(name, min(rate, 1.0), rate_interval(performance, counted, among)))
+    if len(points) == 1:
+        return [f"find {figures[0].value} of “{ours}”", f"clear {figures[1].value} of “{other}”"], figures
+    between = [a for a in lowest.positive_actions if a not in highest.positive_actions]
+    actions = analysis.policy.actions
+    share, names = rate_cell(performance.confusion[:, between].sum()), " or ".join(f"“{actions[a]}”" for a in between)
+    is_rejected = analysis.scenario.reject is not None and between == [len(actions) - 1]
+    figures[0] = figures[0]._replace(name="sensitivity to rule out")
+    figures[1] = figures[1]._replace(name="specificity to rule in")
+    clauses = [
+        f"miss {rate_cell(max(1 - lowest.rates[1], 0))} of “{ours}”",
+        f"choose “{actions[highest.above]}” for {rate_cell(highest.rates[0])} of “{other}”",
+        f"leave {share} of all cases undecided" if is_rejected else f"send {share} of all cases to {names}",
+    ]
+    return clauses, figures
+
+
+def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str], list[KeyFigure]]:
+    """Describe a rule by its loss, its errors and what it leaves undecided."""
+    words = terms(analysis.scenario)
+    risk = number(words.shown(performance.risk), 3)
+    clauses, figures = [f"{'lose' if words.sign > 0 else 'gain'} {risk} a case"], []
+    figures.append(KeyFigure(words.heading.lower(), risk))
+    if performance.error_rate is not None:
+        figures.append(_rate("error rate", performance.error_rate))
+        clauses.append(f"name the wrong class in {figures[-1].value} of cases")
+    if analysis.scenario.reject is not None:
+        figures.append(_rate("undecided", float(performance.confusion[:, -1].sum())))
+        clauses.append(f"leave {figures[-1].value} undecided")
+    return clauses, figures
