@@ -17,7 +17,7 @@ from bayesdec_gui.model.scenario import Scenario, held_rows
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.policy import Policy
-from bayesdec_gui.rules.rule import Rule, unlimited_rule
+from bayesdec_gui.rules.rule import Rule, fixed_cuts_of, unlimited_rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import WORKING, Cache, Deferred, NoResult, Pending, Unavailable
@@ -96,7 +96,8 @@ class Analysis:
         if scenario.limits:
             self._meet_limits(previous, progress)
             # A solution can arrive from the background when no field has changed.
-            if previous is None or previous.rule.policy.adjustment is not self.rule.policy.adjustment:
+            is_new = previous is None or previous.rule.policy.adjustment is not self.rule.policy.adjustment
+            if is_new and scenario.fixed_cuts is None:
                 self._caches |= {Affects.RULE: Cache(), Affects.DISPLAY: Cache()}
         self.policy: Policy = self.rule.shown_policy
         """The policy for the scenario's own case, which may be that of its group."""
@@ -112,6 +113,8 @@ class Analysis:
 
         cases = cases_to_solve_on(self.scenario, self.rule, self.data or self.data_problem, self.model_cache)
         self.limits = LimitResults(self.scenario, self.rule, cases, self._saved, self._caches[Affects.RULE])
+        if self.scenario.fixed_cuts is not None:
+            return
         solution = self.limits.solution
         if isinstance(self.rows, Pending) and self._saved is None:
             self.pending_rule = self.rows
@@ -162,7 +165,9 @@ class Analysis:
 
     def rule_for(self, variant: Scenario) -> Rule:
         """Return the rule of a scenario in which some input differs. Raises ScenarioError if its limits clash."""
-        return unlimited_rule(variant) if self.limits is None else self.limits.rule_for(variant)
+        if self.limits is None or variant.fixed_cuts is not None:
+            return unlimited_rule(variant).adjusted(fixed_cuts_of(variant))
+        return self.limits.rule_for(variant)
 
     def variant(self, scenario: Scenario) -> "Analysis":
         """Return an analysis of another scenario on the same rows, which waits for its results."""

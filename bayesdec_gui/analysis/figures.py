@@ -74,7 +74,7 @@ def evaluator_on(analysis: Analysis, cases: Cases) -> Evaluator:
         each.computed(type(cases), Cache) for each in (analysis.model_cache, analysis.rule_cache)
     )
     cross_validation = None
-    if analysis.scenario.limits:
+    if analysis.scenario.limits and analysis.scenario.fixed_cuts is None:  # no fold chooses the user's cuts again
         from bayesdec_gui.solving.cross_validation import cross_validate  # loaded only where there are limits
 
         cross_validation = partial(cross_validate, analysis.rule, analysis.scenario.limits)

@@ -60,7 +60,7 @@ def described_rule(analysis: Analysis) -> SavedRule:
 def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> SavedRule | None:
     """Return the described rule with the solution of the scenario's limits, or None if they have none."""
     saved = described
-    if (limits := analysis.limits) is not None:
+    if (limits := analysis.limits) is not None and analysis.scenario.fixed_cuts is None:
         if (solution := limits.solution.get(progress)).obstacle is not None:
             return None
         has_margins = any(each.allowed != each.limit.rate for each in solution.constraints)

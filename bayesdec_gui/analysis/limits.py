@@ -108,7 +108,9 @@ class LimitResults:
     @property
     def are_counted(self) -> bool:
         """Whether the limits are solved on rows of data, and not under the model."""
-        return isinstance(self.cases, DataCases) if self.saved is None else self.saved.solved_on == "data"
+        if self.saved is None or self.scenario.fixed_cuts is not None:
+            return isinstance(self.cases, DataCases)
+        return self.saved.solved_on == "data"
 
     @functools.cached_property
     def are_quick(self) -> bool:
@@ -118,6 +120,8 @@ class LimitResults:
     @functools.cached_property
     def solution(self) -> Deferred[LimitSolution]:
         """The change to the rule that meets the limits, or the obstacle to that."""
+        if self.scenario.fixed_cuts is not None:
+            return Deferred.of(LimitSolution(self.unlimited.policy.adjustment, self._constraints()))
         if (saved := self.saved) is not None:
             return self._cache.deferred("solution", lambda _: self._restored(saved), quick=True)
         if isinstance(self.cases, NoCases):

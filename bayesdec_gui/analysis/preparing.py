@@ -10,7 +10,7 @@ from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
-from bayesdec_gui.rules.rule import Rule, unlimited_rule
+from bayesdec_gui.rules.rule import Rule, fixed_cuts_of, unlimited_rule
 from bayesdec_gui.util.checks import ScenarioError
 
 
@@ -34,9 +34,13 @@ def aligned_data(scenario: Scenario, rows: Dataset) -> AlignedData:
 
 
 def rule_without_limits(scenario: Scenario, data: AlignedData | None, saved: SavedRule | None = None) -> Rule:
-    """Return the rule of least risk. With per-case losses, the rows or the saved rule say which action is a class's."""
-    rule = unlimited_rule(scenario)
+    """Return the rule of least risk, or that of the user's own cuts.
+
+    With per-case losses, the rows or the saved rule say which action is a class's.
+    """
+    rule = unlimited_rule(scenario).adjusted(fixed_cuts_of(scenario))
     if not (losses := rule.policy.losses).per_case:
         return rule
     losses = losses if data is None else averaged_over(losses, data.dataset)
-    return replace(rule, policy=Policy(replace(losses, own_actions=() if saved is None else saved.own_actions)))
+    losses = replace(losses, own_actions=() if saved is None else saved.own_actions)
+    return replace(rule, policy=Policy(losses, rule.policy.adjustment))

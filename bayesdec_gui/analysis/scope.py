@@ -12,6 +12,7 @@ from bayesdec_gui.rules.adjustment import ListedActions
 from bayesdec_gui.util.deferred import Unavailable
 
 _MOST_REPEATED_WORK = 600_000  # rows × cells of the loss table × limits, at which solving takes about half a second
+_FIXED = "your own cuts are the rule, whatever has the least expected loss"
 
 
 def refuse_if(reason: str, opening: str) -> None:
@@ -27,6 +28,8 @@ def has_repeats(analysis: Analysis) -> bool:
 
 def why_no_variants(analysis: Analysis) -> str:
     """Say why the limits cannot be solved again for many values of an input, as a sweep needs."""
+    if analysis.scenario.fixed_cuts is not None:
+        return "your own cuts are the rule, and no input moves them"
     if (limits := analysis.limits) is None or analysis.pending_rule is not None:
         return ""
     if limits.solution.get().obstacle is not None:
@@ -46,6 +49,8 @@ def why_no_other_rule(analysis: Analysis) -> str:
 
     Such a rule may break even a limit that the present one meets with room to spare.
     """
+    if analysis.scenario.fixed_cuts is not None:
+        return _FIXED
     if not analysis.scenario.limits:
         return ""
     return "it would be chosen for its expected loss alone, and so could break the limits"
@@ -56,6 +61,8 @@ def why_no_values(analysis: Analysis) -> str:
 
     One case cannot break a limit that has room to spare, so only limits that change the rule stand in the way.
     """
+    if analysis.scenario.fixed_cuts is not None:
+        return _FIXED
     if (limits := analysis.limits) is None or analysis.pending_rule is not None:
         return ""
     if not analysis.rule.is_limited and limits.solution.get().obstacle is None:

@@ -60,13 +60,13 @@ class VariantEvaluator:
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:
-    """Return the scenario without a confidence rule or limits, so that its rule seeks only the least risk.
+    """Return the scenario without a confidence rule, limits or fixed cuts, so that it seeks only the least risk.
 
     Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm. Both also
     try other priors at the same losses, so losses that follow the priors are held where they are.
     """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
-    return with_losses_held(replace(scenario, reject=reject, limits=()))
+    return with_losses_held(replace(scenario, reject=reject, limits=(), fixed_cuts=None))
 
 
 def for_one_case(scenario: Scenario) -> Scenario:

@@ -215,6 +215,7 @@ def scores(
     lower: bool = False,
     covariates: str | Sequence[str] = (),
     categories: str | Sequence[str] = (),
+    cuts: float | Sequence[float] | None = None,
     complete_rows: bool = False,
     order: Sequence[str] | Sequence[Sequence[str]] | None = None,
     weight: str | None = None,
@@ -253,6 +254,9 @@ def scores(
         offset for each category, to the log odds of two classes. The score's scale and direction follow from the data.
     categories : str or sequence of str
         Covariates whose numbers are only codes for categories.
+    cuts : float or sequence of float, optional
+        Cuts of your own on the score, which are then the rule. A score at a cut gets the action above. `actions` run
+        from the negative end of the score. Without them, each end gets its class, and a grey zone is left undecided.
     complete_rows : bool, default False
         Whether to leave out every row with no score or no label. By default the rule learns what a missing score
         means, and a row with no label counts by its posteriors.
@@ -320,5 +324,5 @@ def scores(
     with opened_table(data, table_spec_of(data, reading, order), named) as table:
         scenario = score_table(table, str(label), as_names(score), as_label(positive), how, report_progress, options)
     warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
-    given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
+    given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits, cuts)
     return _finished(with_decision_inputs(scenario, given))

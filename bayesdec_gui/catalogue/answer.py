@@ -58,6 +58,15 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
     return threshold.trial_blocks(analysis)
 
 
+def fixed_cut_blocks(analysis: Analysis) -> list[Block]:
+    """Return what the user's own cuts cost against the best rule, or nothing if there are none."""
+    if analysis.scenario.fixed_cuts is None:
+        return []
+    from bayesdec_gui.topics.threshold import text as threshold  # loaded only where there are such cuts
+
+    return threshold.fixed_cut_blocks(analysis)
+
+
 def limit_blocks(analysis: Analysis) -> list[Block]:
     """Return how the rule stands against its limits, or nothing if it has none."""
     if analysis.limits is None:
@@ -99,6 +108,7 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *limit_blocks(analysis),
         *trial_blocks(analysis),
         *rule_blocks(analysis),
+        *fixed_cut_blocks(analysis),
         *band_blocks(analysis),
         *performance_blocks(analysis, with_risk=not opening),
         *(
@@ -121,7 +131,7 @@ def handout_blocks(analysis: Analysis) -> list[Block]:
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
-    rule = rule_blocks(analysis, intervals=False)
+    rule = [*rule_blocks(analysis, intervals=False), *fixed_cut_blocks(analysis)]
     expectation = [] if known_on_new_cases(analysis) is None else expectation_blocks(analysis)
     data = [*data_blocks(analysis), *used_columns_blocks(analysis)]
     return [*data, *rule, *expectation, *limit_blocks(analysis), *counted_blocks(analysis)]

@@ -11,6 +11,7 @@ from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
     decision_blocks,
+    fixed_cut_blocks,
     limit_blocks,
     pinned_blocks,
     summary_blocks,
@@ -44,6 +45,7 @@ from bayesdec_gui.topics.sensitivity.charts import tornado_height
 from bayesdec_gui.topics.sensitivity.result import sensitivity_results
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
+from bayesdec_gui.topics.threshold.fixed import fixed_cut_results
 from bayesdec_gui.topics.threshold.result import trial_results
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
 from bayesdec_gui.topics.uncertainty.result import uncertainty_results
@@ -105,7 +107,7 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
     _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
-    blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
+    blocks = [*rule, *fixed_cut_blocks(analysis), *band_blocks(analysis), *boundary_blocks(analysis)]
     return blocks + trial_blocks(analysis) if request.format == "text" else blocks
 
 
@@ -183,7 +185,9 @@ SECTIONS = (
         title="The rule",
         formats=_FILE_FORMATS,
         blocks=_rule_blocks,
-        to_json=lambda analysis: rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)),
+        to_json=lambda analysis: (
+            rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)) | fixed_cut_results(analysis)
+        ),
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
     ),
     ResultSection(
@@ -301,7 +305,7 @@ SECTIONS = (
     ),
     ResultSection(
         key="cut",
-        title="The cut in use",
+        title="Your threshold",
         question="Which costs would justify a given cut-off?",
         formats=_ALL_FORMATS,
         to_json=trial_results,

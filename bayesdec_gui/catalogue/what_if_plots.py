@@ -79,7 +79,10 @@ WHAT_IF = {
         subjects=lambda each: minimax.positive_first(each.scenario),
     ),
     "limit-cost": _plot(
-        "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names
+        "What a limit costs",
+        limits.limit_cost_chart,
+        lambda each: each.limits is not None and not each.policy.has_fixed_cuts,
+        subjects=limits.limit_names,
     ),
     "chance": _plot(
         "Chance of being the best",

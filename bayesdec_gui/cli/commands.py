@@ -88,8 +88,8 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
         scenario = fit(**rows, **decision_options(args), **_reading_options(args))
     analysis = analysis_with_data(scenario)
     save(with_fixed_rule(analysis), args.output)
-    # The summary skips results that are still slow, but not those of limits, which the user has just asked for.
-    if not scenario.limits:
+    # The summary skips results that are still slow, but not those of limits or cuts, which the user just asked for.
+    if not scenario.limits and scenario.fixed_cuts is None:
         analysis = Analysis(scenario, analysis.rows, previous=analysis, schedule=lambda _: Pending())
     _print(as_text(fitted_blocks(analysis)))
     _tell([backwards_warning(analysis), scenario.notes])

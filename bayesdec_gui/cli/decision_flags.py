@@ -57,6 +57,8 @@ def decision_options(args: argparse.Namespace) -> dict[str, Any]:
         options["constants"] = {name: _constant(text) for name, text in _by_name(args.constant, "--constant").items()}
     if args.limit:
         options["limits"] = list(map(_limit, args.limit))
+    if getattr(args, "cuts", None) is not None:
+        options["cuts"] = [_number(each, "--cuts") for each in _split(args.cuts) or [""]]
     return options
 
 

@@ -224,6 +224,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         "--covariates", type=_parse_list, default=[], metavar="A,B", help="other columns to calibrate the score with"
     )
     scores.add_argument(
+        "--cuts", metavar="A,B", help="your own cuts, which are then the rule; --actions run from the negative end"
+    )
+    scores.add_argument(
         "--categories", type=_parse_list, default=[], metavar="A,B", help="covariates whose numbers are only codes"
     )
 

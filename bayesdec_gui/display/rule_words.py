@@ -32,7 +32,7 @@ def edge_texts(line: Rule1D) -> dict[float, str]:
     edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
     if isinstance(line, ScoreRule):
         return dict(zip(edges, score_texts(line, edges), strict=True))
-    if line.is_discrete:
+    if line.is_discrete or line.policy.has_fixed_cuts:
         return {edge: number(edge, 15) for edge in edges}
     return dict(zip(edges, distinct_texts(edges, line.spread), strict=True))
 

@@ -56,7 +56,8 @@ class CaseSets(NamedTuple):
 def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
     """Return whether the model was fitted to these rows, or the limits were solved on them."""
     is_fitted_to_them = was_fitted(data) and data.is_training_data
-    return (is_fitted_to_them or bool(scenario.limits)) and are_the_rules_rows(data, training_of(scenario))
+    is_solved_on_them = bool(scenario.limits) and scenario.fixed_cuts is None
+    return (is_fitted_to_them or is_solved_on_them) and are_the_rules_rows(data, training_of(scenario))
 
 
 def _headline(

@@ -38,7 +38,9 @@ def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Prog
     # The losses play no part, so the table need not have the columns that they use.
     analysis = analysis_with_data(scenario, part_of(progress, 0, 0.2))
     saved = saved_rule(analysis).get(part_of(progress, 0.2, 0.3))
-    evidence_only = restored_rule(zero_one(replace(scenario, reject=None, limits=())), saved.unsolved())
+    evidence_only = restored_rule(
+        zero_one(replace(scenario, reject=None, limits=(), fixed_cuts=None)), saved.unsolved()
+    )
     if saved.digest == digest_of(scenario, saved):
         evidence_only = replace(evidence_only, saved=evidence_only.saved.changed(posteriors=saved.posteriors))
     inputs, readers = InputReader(evidence_only, table), weight_readers(evidence_only, table, weight)

@@ -47,7 +47,7 @@ def with_new_fit(old: Scenario, fit: Scenario) -> Scenario:
         changes["prior_origin"] = fit.prior_origin
         notes = [_STARTED_AFRESH, own_notes.replace(_STARTED_AFRESH, "").strip(), fit.notes]
     if [each.name for each in variables(fit)] != [each.name for each in variables(old)]:
-        changes["trial_threshold"] = None  # it was a value of another variable
+        changes |= {"trial_threshold": None, "fixed_cuts": None}  # they were values of another variable
     changes |= compatible_entries(fit.features, old.observation, old.prices) | {"rule": None}
     scenario = replace(old, features=fit.features, data=fit.data, notes="\n".join(filter(None, notes)), **changes)
     return holding_rows(scenario, held_rows(fit))

@@ -14,7 +14,7 @@ _DIGITS = 16
 
 def decision_keys(scenario: Scenario) -> dict[str, Any]:
     """Return the keys that state the decision, apart from the features, as JSON values."""
-    names = ("classes", "priors", "actions", "constants", "loss", "utility", "reject", "limits")
+    names = ("classes", "priors", "actions", "constants", "loss", "utility", "reject", "limits", "fixed_cuts")
     values = {name: getattr(scenario, name) for name in names} | {"constants": dict(scenario.constants)}
     return as_builtins({name: value for name, value in values.items() if value})
 

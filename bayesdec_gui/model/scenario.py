@@ -14,6 +14,7 @@ from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.converting import as_builtins, converted
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.dependencies import Affects, affects
+from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.formulas import Entries, Entry
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
@@ -96,6 +97,7 @@ _APART_FROM_LOSSES = {
     "trial_threshold",
     "learning",
     "limits",
+    "fixed_cuts",
     "groups",
     "rule",
 }
@@ -111,7 +113,7 @@ class Scenario:
     A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
     The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
     dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
-    `learning`, `limits`, `prior_origin` and `rule` is private: read those through `to_dict`.
+    `learning`, `limits`, `fixed_cuts`, `prior_origin` and `rule` is private: read those through `to_dict`.
 
     Parameters
     ----------
@@ -166,6 +168,9 @@ class Scenario:
         ``rate``, and optionally the ``confidence`` with which it must hold on new cases, or ``"none"``. On data that is
         0.9 by default, or the most that they support. With ``in_each``, a column, it holds in each of its groups.
         An action may have a ``count`` in place of the rate: so many places, for the cases that gain most by them.
+    fixed_cuts : dict, optional
+        Cuts of your own on the one number, which are then the rule: ``at``, in rising order, and ``actions``, from the
+        lowest values up. A value at a cut gets the action above. Limits are then checked, and move nothing.
     groups : mapping of str to str, optional
         The group that the case to decide is in, for each column that a limit holds ``in_each`` group of.
     observation : mapping of str to float or str, optional
@@ -247,6 +252,7 @@ class Scenario:
     utility: Entries | None = field(default=None, metadata=_RULE)
     reject: CostRule | ConfidenceRule | None = field(default=None, metadata=_RULE)
     limits: tuple[Limit, ...] = field(default=(), metadata=_RULE)
+    fixed_cuts: FixedCuts | None = field(default=None, metadata=_RULE)
     groups: Mapping[str, str] = field(default_factory=dict, metadata=_RULE)
     observation: Mapping[str, Any] = field(default_factory=dict, metadata=_DISPLAY)
     trial_threshold: float | None = field(default=None, metadata=_DISPLAY)
@@ -299,6 +305,8 @@ class Scenario:
         else:
             self.__dict__["_payoffs"] = before["_payoffs"]
         self._check_limits()
+        if self.fixed_cuts is not None:
+            self.fixed_cuts.check(self._model, all_actions(self), self.limits)
         if "prices" in changed:
             self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():

@@ -1,4 +1,4 @@
-"""The ways in which limits make a rule depart from the action of least risk.
+"""The ways in which limits, or the user's own cuts, make a rule depart from the action of least risk.
 
 Each kind applies itself to cases, writes itself as an expression for exported code, and saves itself.
 """
@@ -231,6 +231,8 @@ class Cuts(Adjustment):
     """The action for a case that lacks the number, or None for that of least risk."""
     binding: tuple[int, ...] = field(default=(), kw_only=True)
     """The positions of the limits that the cuts are there to meet, or nothing if any may be."""
+    are_fixed: bool = field(default=False, kw_only=True)
+    """Whether the user specified them, so that no data chose them and no limit moves them."""
 
     def at(self, values: Floats) -> Ints:
         """Return the action at each value of the number."""
@@ -256,7 +258,7 @@ class Cuts(Adjustment):
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Cuts | None":
         has_actions = max(self.actions.max(), self.if_missing or 0) < len(losses.actions)
-        return self if self.feature == model.only_scores and has_actions else None
+        return self if self.feature == model.only_scores and has_actions and not self.are_fixed else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The posteriors that follow from observed values, and the decision for one observation with all its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, starmap
@@ -17,6 +17,7 @@ from bayesdec_gui.model.likelihoods.features import (
     log_densities,
 )
 from bayesdec_gui.model.probability_model import NamedFeatures, ProbabilityModel
+from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, log
@@ -183,14 +184,19 @@ class Case:
     @cached_property
     def action(self) -> int:
         """The position of the chosen action, or IMPOSSIBLE."""
-        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief, self.columns)[0])
+        chosen = self.policy.choose(self.belief, self.columns)
+        if isinstance(cuts := self.policy.adjustment, Cuts):  # their number may be one that the losses depend on
+            cuts.apply(chosen, self.belief.log_posteriors, self._coded(self.observed))
+        return IMPOSSIBLE if self.too_far_out else int(chosen[0])
 
     @property
     def columns(self) -> Columns:
         """The observed values, less any that the losses depend on, since the typical losses already have those."""
         if self.policy.adjustment is None:  # only limits look at them
             return {}
-        names = (name for name in self.observed if name not in self.policy.losses.column_names)
+        return self._coded(name for name in self.observed if name not in self.policy.losses.column_names)
+
+    def _coded(self, names: Iterable[str]) -> Columns:
         return {name: np.array([self.model.variable(name).code(self.observed[name])]) for name in names}
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.saved_rule import Count
-from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, NamedGroup, Prices
+from bayesdec_gui.rules.adjustment import Adjustment, Cuts, GroupPrices, NamedGroup, Prices
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
@@ -45,7 +45,12 @@ class Policy:
 
     losses: Losses
     adjustment: Adjustment | None = None
-    """How limits change the choice, or None if it is simply that of least risk."""
+    """How limits or fixed cuts change the choice, or None if it is simply that of least risk."""
+
+    @property
+    def has_fixed_cuts(self) -> bool:
+        """Whether the user's own cuts choose the action."""
+        return isinstance(self.adjustment, Cuts) and self.adjustment.are_fixed
 
     @property
     def group_prices(self) -> tuple[GroupPrices, ...]:

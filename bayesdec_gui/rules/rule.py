@@ -13,8 +13,8 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rule_digest import decision_keys
 from bayesdec_gui.model.rule_options import Limit, group_columns
 from bayesdec_gui.model.saved_rule import ColumnSummary, SavedRule
-from bayesdec_gui.model.scenario import Scenario, model_of, per_case_names, table_of_rule
-from bayesdec_gui.rules.adjustment import Adjustment
+from bayesdec_gui.model.scenario import Scenario, all_actions, model_of, per_case_names, table_of_rule
+from bayesdec_gui.rules.adjustment import Adjustment, Cuts, only_number
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.case import Case, belief_given
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
@@ -40,7 +40,7 @@ class Rule:
     model: ProbabilityModel
     policy: Policy
     limits: tuple[Limit, ...] = ()
-    """The limits that the policy's adjustment was solved for."""
+    """The limits that the policy's adjustment was solved for, or that fixed cuts are only checked against."""
     per_case: tuple[str, ...] = ()
     """The names of the columns that each case needs for its own losses."""
     saved: SavedRule = field(default_factory=SavedRule)
@@ -55,17 +55,20 @@ class Rule:
 
     @property
     def is_limited(self) -> bool:
-        """Whether limits change the rule, so that it need not have the least risk."""
+        """Whether limits or fixed cuts change the rule, so that it need not have the least risk."""
         return self.policy.adjustment is not None
 
     @cached_property
     def overruling(self) -> Overruling | None:
         """What explains any action that is not the one of least risk, or None if no limit changes the rule."""
-        return Overruling(self.policy, self.limits, self.model.classes) if self.is_limited and self.limits else None
+        is_overruled = self.is_limited and self.limits and not self.policy.has_fixed_cuts
+        return Overruling(self.policy, self.limits, self.model.classes) if is_overruled else None
 
     @property
     def queued_actions(self) -> tuple[int, ...]:
         """The positions of the actions with a count or a limit on their share, that are chosen by their risk."""
+        if self.policy.has_fixed_cuts:
+            return ()
         named, width = {each.of for each in self.limits if each.on == "action"}, self.policy.typical_losses.shape[1]
         return tuple(a for a, name in enumerate(self.policy.actions[:width]) if name in named and width > 1)
 
@@ -196,6 +199,14 @@ def unlimited_rule(scenario: Scenario) -> Rule:
     )
 
 
+def fixed_cuts_of(scenario: Scenario) -> Cuts | None:
+    """Return the user's own cuts as an adjustment, or None if the scenario has none."""
+    if (fixed := scenario.fixed_cuts) is None:
+        return None
+    actions = np.array([all_actions(scenario).index(name) for name in fixed.actions], np.intp)
+    return Cuts(only_number(model_of(scenario)), np.array(fixed.at), actions, are_fixed=True)
+
+
 def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:
     """Return the rule that was saved as the solution of this scenario. Nothing is solved, and no file is read."""
     model, losses, table = model_of(scenario), Losses.of(scenario), table_of_rule(scenario)
@@ -206,7 +217,7 @@ def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:
         training = None  # the classes have changed since the rows were counted
     return Rule(
         model,
-        Policy(losses, restored_adjustment(saved.adjustment, model)),
+        Policy(losses, fixed_cuts_of(scenario) or restored_adjustment(saved.adjustment, model)),
         scenario.limits,
         per_case_names(scenario),
         saved.changed(table=table and table.without_place(), training=training),

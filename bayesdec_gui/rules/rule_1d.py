@@ -12,6 +12,7 @@ from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.rules import boundaries
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import AxisRule, Region, Threshold
+from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.numerals import rounded
@@ -69,6 +70,16 @@ class Rule1D(AxisRule):
             for low, high, action, mass in zip(lows, highs, actions, joint.T, strict=True)
             if action != IMPOSSIBLE
         )
+
+    def actions_at(self, x: Floats, belief: Belief) -> Ints:
+        actions = self._chosen_at(x, belief)
+        if isinstance(cuts := self.policy.adjustment, Cuts):
+            return np.where(actions == IMPOSSIBLE, actions, cuts.at(x))
+        return actions
+
+    def _chosen_at(self, x: Floats, belief: Belief) -> Ints:
+        """Return the action at each x before any cuts overrule it."""
+        return self.policy.choose(belief)
 
     def _segments(self) -> boundaries.Segments:
         """Find the intervals of constant action, including those that no class can produce."""

@@ -134,11 +134,8 @@ class ScoreRule(Rule1D):
         names = set(self.feature.names) - set(self.policy.losses.column_names)
         return int(self.policy.choose(self.belief_if_missing, dict.fromkeys(names, np.array([np.nan])))[0])
 
-    def actions_at(self, x: Floats, belief: Belief) -> Ints:
-        actions = self.policy.choose(belief, {self.name: x} if self.policy.group_prices else {})
-        if isinstance(cuts := self.policy.adjustment, Cuts):
-            return np.where(actions == IMPOSSIBLE, actions, cuts.at(x))
-        return actions
+    def _chosen_at(self, x: Floats, belief: Belief) -> Ints:
+        return self.policy.choose(belief, {self.name: x} if self.policy.group_prices else {})
 
     def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, Scores)

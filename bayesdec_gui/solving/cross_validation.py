@@ -63,7 +63,10 @@ def held_out_actions(
         unlimited = Rule(model, Policy(losses))
         share = share_of_cases * float(fold.training.counts.sum() / data.dataset.counts.sum())
         solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=refit, share_of_cases=share)
-        solution = solver.solve(limits, fold.progress) if limits else LimitSolution()
+        if rule.policy.has_fixed_cuts:  # no data chose them, so no fold chooses them again
+            solution = LimitSolution(rule.policy.adjustment)
+        else:
+            solution = solver.solve(limits, fold.progress) if limits else LimitSolution()
         if isinstance(solution.obstacle, TooFewCases):
             raise ScenarioError("there are too few cases to show a limit with its confidence")
         if solution.obstacle is not None:

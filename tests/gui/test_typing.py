@@ -97,7 +97,12 @@ INPUTS = {
     "observation": (in_field("Observed x"), "1.75", lambda s: s.observation["x"] == 1.75),
 }
 WORKSPACE_INPUTS = {
-    "cut": (PAIR, after(lambda app: ask(app, "cut"), in_field("Cut in use")), "0.75", lambda s: s.trial_threshold),
+    "cut": (
+        PAIR,
+        after(lambda app: app.press("Try your own threshold"), in_field("Cut-off to try")),
+        "0.75",
+        lambda s: s.trial_threshold,
+    ),
     "price": (
         "oil-wildcatter",
         after(lambda app: ask(app, "worth"), in_cell("prices", 0, 0)),

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
+from bayesdec_gui.editing.edits.cuts import with_cuts_at
+from bayesdec_gui.editing.edits.losses import default_reject_cost
 from bayesdec_gui.editing.edits.names import all_names, renamed, typical_value, undefined_names
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.formulas import Entries, Entry
+from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.prior_origin import TYPED
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit, group_columns
-from bayesdec_gui.model.scenario import Scenario, held_rows
+from bayesdec_gui.model.scenario import Scenario, held_rows, only_scores
 from bayesdec_gui.util.cells import find_label
-from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.checks import Row, ScenarioError
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class DecisionInputs:
     reject: Any = None
     constants: Mapping[str, Any] | None = None
     limits: Sequence[Any] | None = None
+    cuts: Any = None
 
 
 def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
@@ -40,6 +45,8 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
     if stated is not None:
         table = converted(_rows_by_class(scenario, stated, key), Entries, key)
     actions = scenario.actions if given.actions is None else tuple(given.actions)
+    if given.cuts is not None and given.actions is not None and stated is None:
+        table = _losses_along(scenario, len(actions))
     if table and len(table[0]) != len(actions) and (stated is None or given.actions is None):
         raise ScenarioError(
             f"there are {len(actions)} actions, but {len(table[0])} entries in a row of the {key}; "
@@ -66,7 +73,33 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
         limits=tuple(_with_class_found(scenario, each) for each in limits),
         **changes,
     )
-    return _spelled_as_columns(scenario)
+    scenario = _spelled_as_columns(scenario)
+    return scenario if given.cuts is None else _with_cuts(scenario, given)
+
+
+def _scores_to_cut(scenario: Scenario) -> Scores:
+    if (scores := only_scores(scenario)) is None or len(scenario.classes) != 2:
+        raise ScenarioError("cuts (cuts=) lie on one score for two classes, with no covariates")
+    return scores
+
+
+def _losses_along(scenario: Scenario, count: int) -> Entries:
+    """Return zero-one loss for actions that run from the negative class's own to the positive one's."""
+    between = (default_reject_cost(scenario),) * (count - 2)
+    rows = (0.0, *between, 1.0), (1.0, *between, 0.0)
+    return tuple(rows[k] for k in _scores_to_cut(scenario).order)
+
+
+def _with_cuts(scenario: Scenario, given: DecisionInputs) -> Scenario:
+    """Return the scenario with the given cuts as its rule. Named actions run from the negative end of the score."""
+    scores = _scores_to_cut(scenario)
+    at = tuple(sorted(converted([given.cuts] if isinstance(given.cuts, Real) else given.cuts, Row, "cuts")))
+    if given.actions is None or not at:
+        return with_cuts_at(scenario, at)
+    names = list(scenario.actions)
+    if scenario.reject is not None and len(names) == len(at) == 2:
+        names.insert(1, scenario.reject.name)
+    return replace(scenario, fixed_cuts=FixedCuts(at, tuple(names[:: int(scores.sign)])))
 
 
 def columns_needed(scenario: Scenario, given: DecisionInputs) -> tuple[list[str], tuple[str, ...]]:

@@ -46,11 +46,13 @@ def with_reject(scenario: Scenario, reject: CostRule | ConfidenceRule | None) ->
 
 
 def name_reject(scenario: Scenario, names: Sequence[str]) -> Scenario:
-    """Return the scenario with its reject option called by the one name in `names`. A limit on it follows."""
+    """Return the scenario with its reject option called by the one name in `names`. Limits and cuts follow."""
     assert scenario.reject is not None
     old = (scenario.reject.name,)
     limits = tuple(each.renamed(old, names, actions=True) for each in scenario.limits)
-    return keeping_rule(scenario, replace(scenario, reject=scenario.reject.changed(name=names[0]), limits=limits))
+    reject, cuts = scenario.reject.changed(name=names[0]), scenario.fixed_cuts
+    renamed = replace(scenario, reject=reject, limits=limits, fixed_cuts=cuts and cuts.renamed(old, names))
+    return keeping_rule(scenario, renamed)
 
 
 def _reject_name(scenario: Scenario) -> str:

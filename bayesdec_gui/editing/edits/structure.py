@@ -138,6 +138,7 @@ def remove_action(scenario: Scenario, position: int) -> Scenario:
 
 
 def name_actions(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
-    """Return the scenario with these action names. A limit on an action follows it."""
+    """Return the scenario with these action names. Limits and fixed cuts follow them."""
     limits = tuple(each.renamed(scenario.actions, names, actions=True) for each in scenario.limits)
-    return keeping_rule(scenario, replace(scenario, actions=names, limits=limits))
+    cuts = scenario.fixed_cuts and scenario.fixed_cuts.renamed(scenario.actions, names)
+    return keeping_rule(scenario, replace(scenario, actions=names, limits=limits, fixed_cuts=cuts))

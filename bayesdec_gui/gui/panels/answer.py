@@ -12,6 +12,7 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.panels.activity import Activity
+from bayesdec_gui.gui.panels.cuts import CutControls
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
 from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, row, tip
@@ -215,6 +216,7 @@ class Answer(AsyncView):
                 row(label("Observation x", "heading"), None, self._pin),
                 ObservationForm(controller),
                 VerdictCard(controller),
+                CutControls(controller),
                 self._details,
                 Activity(controller.background),
             )

@@ -31,6 +31,8 @@ def savings(result: Backtest, progress: Progress) -> tuple[dict[Remedy, float], 
     remedies: tuple[Remedy, ...] = ("refit",) if result.summary.at_priors else ("priors", "refit")
     for remedy in remedies:
         try:
+            if result.rule.policy.has_fixed_cuts:
+                raise Unavailable("your own cuts would stay where they are")
             if remedy == "priors":
                 saving_by_remedy[remedy] = _saving_by_priors(result, sample, part_of(progress, 0, 0.15))
             else:

@@ -148,7 +148,7 @@ class RuleForms(Record, frozen=True):
 
 def overruling_of(analysis: Analysis) -> Overruling | None:
     """Return what explains the choices that the analysis's limits make, or None if they make none."""
-    if analysis.policy.adjustment is None or analysis.pending_rule is not None:
+    if analysis.policy.adjustment is None or analysis.policy.has_fixed_cuts or analysis.pending_rule is not None:
         return None
     scenario = analysis.scenario
     return analysis.cache.computed("overruling", lambda: Overruling(analysis.policy, scenario.limits, scenario.classes))

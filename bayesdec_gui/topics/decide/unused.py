@@ -19,7 +19,7 @@ def unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
 
 
 def _unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
-    if analysis.rule.policy.goes_beyond_evidence:
+    if analysis.rule.policy.goes_beyond_evidence or analysis.policy.has_fixed_cuts:
         return ()
     used = _actions_used(analysis)
     if analysis.policy.adjustment is not None:

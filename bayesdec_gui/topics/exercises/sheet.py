@@ -146,6 +146,8 @@ def _remarks(scenario: Scenario) -> list[str]:
         remarks.append("These features are too much to work by hand, so each exercise states its case's likelihoods.")
     if scenario.limits:
         remarks.append("The exercises leave out the limits.")
+    if scenario.fixed_cuts is not None:
+        remarks.append("The exercises ask for the best rule, and leave out your own cuts.")
     return remarks
 
 

@@ -39,7 +39,7 @@ def group_figures(
 ) -> dict[int, dict[str, GroupFigures]]:
     """Return the figures of each group by the position of its limit: as solved, or else on some other rows."""
     standings, is_solved = solution.groups, other_rows is None and solution.obstacle is None
-    if other_rows is not None and standings:
+    if other_rows is not None and any(each.in_each for each in analysis.scenario.limits) and solution.obstacle is None:
         standings = analysis.rule_cache.computed("groups", lambda: _on_other_rows(analysis, solution, other_rows))
     found: dict[int, dict[str, GroupFigures]] = {}
     for each in standings:

@@ -108,13 +108,17 @@ def limit_report(analysis: Analysis) -> LimitReport:
     assert limits is not None
     solution, has_cases = analysis.need(limits.solution), not isinstance(limits.cases, NoCases)
     performance, costs, held_out, rows = None, None, None, None
-    if isinstance(limits.cases, NoCases):
+    is_solved = analysis.scenario.fixed_cuts is None
+    if not is_solved:
+        cases = (rows := analysis.cases.rows) or analysis.cases.headline
+        performance = analysis.cases.saved if cases is None else analysis.need(performance_on(analysis, cases))
+    elif isinstance(limits.cases, NoCases):
         # Other rows than the rule's own are what the rest of the answer counts, so a tick must hold on them.
         rows = analysis.cases.rows if solution.obstacle is None else None
         performance = analysis.cases.saved if rows is None else analysis.need(performance_on(analysis, rows))
     elif not isinstance(solution.obstacle, NoCases):
         performance = analysis.need(performance_on(analysis, limits.cases))
-    if solution.obstacle is None:
+    if solution.obstacle is None and is_solved:
         costs = analysis.peek(limits.added_risk)
         if (expected := known_on_new_cases(analysis)) is not None:
             held_out = expected.performance
@@ -134,7 +138,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
             # If the solving failed, a limit with a confidence has no margin, and so never counts as met.
             is_met = (limit.confidence is None or obstacle is None) and constraint.is_met(performance)
         got_default = limit.has_default and limits.are_counted and obstacle is None
-        confidence = constraint.confidence if got_default else limit.confidence
+        confidence = None if not is_solved else constraint.confidence if got_default else limit.confidence
         figures = LimitFigures(
             on=limit.on,
             of=limit.of,
@@ -169,7 +173,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
         obstacle=obstacle,
         total_cost=None if costs is None else costs.total,
         uncounted={} if data is None or data.data_spec.rows == "all" else data.dataset.left_out,
-        rows_are_at_hand=has_cases,
+        rows_are_at_hand=has_cases and is_solved,
     )
 
 

@@ -25,6 +25,9 @@ _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
 def why_unmet(analysis: Analysis) -> str:
     """Return a clause that says why the limits cannot all be met and what would do, or "" if they are met."""
+    if analysis.limits is not None and analysis.policy.has_fixed_cuts:
+        broken = [each for each in limit_report(analysis).standings if each.figures.reached and not each.figures.met]
+        return f"your cuts break the limit on {join_words([rate_name(each.limit) for each in broken])}" * bool(broken)
     obstacle = obstacle_of(analysis)
     return "" if obstacle is None else obstacle_text(obstacle, analysis.scenario.limits)
 
@@ -34,6 +37,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     """Return the table of each limit's rate and cost, with notes on how it was met or why it was not."""
     report = limit_report(analysis)
     blocks: list[Block] = [Heading("Limits")]
+    if analysis.policy.has_fixed_cuts and report.basis is not None:
+        return [*blocks, *_checked_blocks(report)]
     if report.obstacle is not None:
         reason = obstacle_text(report.obstacle, analysis.scenario.limits)
         blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
@@ -59,6 +64,17 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
     return blocks
+
+
+def _checked_blocks(report: LimitReport) -> list[Block]:
+    """Return how the user's own cuts stand against the limits, with the intervals that say how sure that is."""
+    note = "Your cuts are checked against these, and not moved by them."
+    intervals = [
+        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval)}"
+        for each in report.standings
+        if each.figures.reached_interval is not UNSET
+    ]
+    return [_table(report), Paragraph(note + f" 95% intervals: {join_words(intervals)}." * bool(intervals), quiet=True)]
 
 
 def _count_blocks(analysis: Analysis) -> list[Block]:

@@ -14,6 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.terms import terms
@@ -21,7 +22,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.limits.result import confidences_of, obstacle_of
-from bayesdec_gui.util.numerals import percent_text
+from bayesdec_gui.util.numerals import exact_text, percent_text
 from bayesdec_gui.util.words import join_words
 
 _MODELS = {
@@ -107,6 +108,8 @@ def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
 def _rule_sentences(analysis: Analysis) -> list[str]:
     scenario, words = analysis.scenario, terms(analysis.scenario)
     priors = [f"{percent(prior)} for “{name}”" for name, prior in zip(scenario.classes, scenario.priors, strict=True)]
+    if scenario.fixed_cuts is not None:
+        return _fixed_cut_sentences(analysis, scenario.fixed_cuts, join_words(abbreviate(priors)))
     own = ", which differs from case to case" if analysis.losses.per_case else ""
     sentences = [
         f"Each case was given the action of {words.best} expected {words.payoff}, by Bayes' rule with prior "
@@ -133,9 +136,27 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
     return sentences
 
 
+def _fixed_cut_sentences(analysis: Analysis, fixed: FixedCuts, priors: str) -> list[str]:
+    words, cuts = terms(analysis.scenario), list(map(exact_text, fixed.at))
+    stretches = [f"“{fixed.actions[0]}” below {cuts[0]}"]
+    stretches += [f"“{action}” from {cut}" for action, cut in zip(fixed.actions[1:], cuts, strict=True)]
+    subject = "The cut-off was" if len(cuts) == 1 else "The cut-offs were"
+    sentences = [
+        f"{subject} specified by the investigators, and not fitted: {join_words(stretches)} up.",
+        f"Expected {words.payoff} used prior probabilities of {priors} and the stated {words.payoff} table.",
+    ]
+    if limits := [f"{rate_name(each)} of {bound_text(each)}" for each in analysis.scenario.limits]:
+        sentences.append(f"The rule was checked against, and not adjusted to, limits on {join_words(limits)}.")
+    return sentences
+
+
 def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cut_intervals: bool) -> list[str]:
     effort, sentences = evaluator.effort, []
-    if evaluator.cases.basis == "training data":
+    if evaluator.rule.policy.has_fixed_cuts:
+        is_held_out = is_cross_validated and evaluator.cases.basis == "training data"
+        folds = f"; that of the probabilities, and of the best rule, by stratified {FOLDS}-fold cross-validation"
+        sentences.append(f"The rule's performance was measured directly on these cases{folds * is_held_out}.")
+    elif evaluator.cases.basis == "training data":
         sentences.append(
             f"Performance on new cases was estimated by stratified {FOLDS}-fold cross-validation of all steps."
             if is_cross_validated

@@ -19,7 +19,7 @@ from bayesdec_gui.util.numerals import rounded
 
 
 def cut_chart(analysis: Analysis, _: Figure) -> Chart:
-    """Plot the risk of every single cut beside the best rule's, with the cut in use as a handle to drag."""
+    """Plot the risk of every single cut beside the best rule's, with the user's threshold as a handle to drag."""
     evaluator, words = evaluator_of(analysis), terms(analysis.scenario)
     assert evaluator is not None
     roc, best = analysis.need(evaluator.roc), analysis.need(performance_on(analysis, evaluator.cases))
@@ -28,12 +28,18 @@ def cut_chart(analysis: Analysis, _: Figure) -> Chart:
         return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
 
     x, risks = risk_by_cut(roc, analysis.losses, evaluator.positive or 0, evaluator.prevalence)
-    drag = Drag("the cut in use", move)
+    drag = Drag("your threshold", move)
     # Without a single variable, the cut is on the log likelihood ratio, of which only the middle is worth showing.
     view = padded_range(x.clip(-10, 10)) if analysis.line is None else default_range(analysis, analysis.line)
     marks: list[Mark] = [
         Curve(x, words.sign * risks, colour_id=0, key="one cut"),
-        Curve(np.array(view), np.full(2, words.sign * best.risk), 1.4, "dashed", key="the best rule"),
+        Curve(
+            np.array(view),
+            np.full(2, words.sign * best.risk),
+            1.4,
+            "dashed",
+            key="your cuts" if analysis.policy.has_fixed_cuts else "the best rule",
+        ),
     ]
     shown = [best.risk, float(risks.min(initial=best.risk))]
     if len(x):

@@ -21,6 +21,7 @@ from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.threshold.fixed import cost_of_cuts
 from bayesdec_gui.topics.threshold.result import cut_in_use, is_ever_best, stated_ratio
 
 
@@ -73,7 +74,7 @@ def _ratio_text(low: float, high: float) -> str:
 
 
 def _implied_ratio_text(trial: TrialThreshold, ratios: Interval | None, roc: Roc) -> str:
-    """Say what ratio of costs the cut in use implies, beside the ratio in the loss table."""
+    """Say what ratio of costs the user's threshold implies, beside the ratio in the loss table."""
     if ratios is None:
         return "No case can occur at this cut, so it implies no cost ratio."
     low, high = ratios
@@ -93,21 +94,22 @@ def _implied_ratio_text(trial: TrialThreshold, ratios: Interval | None, roc: Roc
 
 @when_ready()
 def cut_blocks(analysis: Analysis) -> list[Block]:
-    """Describe the cut in use: the cost ratio that it implies, and its risk beside that of the best rule."""
+    """Describe the user's threshold: the cost ratio that it implies, and its risk beside that of the best rule."""
     if (evaluator := evaluator_of(analysis)) is None or (trial := trial_of(analysis)) is None:
-        return [Paragraph("Type the cut that is used today, or double-click the plot.")]
+        return [Paragraph("Double-click the plot to try a cut.")]
     roc, cut = analysis.need(evaluator.roc), cut_in_use(analysis, trial)
     words, excess, cases = terms(analysis.scenario), cut.excess_risk, BASES[cut.figures.performance.basis]
     approx = "≈ " if evaluator.sampled else ""
+    rival = "your cuts" if analysis.policy.has_fixed_cuts else "the best rule"
     if excess < 0:  # possible on data, and if limits or the confidence rule hold the rule back
         comparison = "Here it does better than the rule."
     elif excess == 0:
-        comparison = "It loses nothing against the best rule."
+        comparison = f"It loses nothing against {rival}."
     else:
-        comparison = f"It loses {approx}{number(excess, 3)} per case against the best rule."
+        comparison = f"It loses {approx}{number(excess, 3)} per case against {rival}."
     rows = [
-        (f"The cut in use, {trial_label(trial.at, analysis.line)}", approx + number(words.shown(cut.figures.own.risk))),
-        ("The best rule", approx + number(words.shown(cut.rule_risk))),
+        (f"Your threshold, {trial_label(trial.at, analysis.line)}", approx + number(words.shown(cut.figures.own.risk))),
+        (rival.capitalize(), approx + number(words.shown(cut.rule_risk))),
     ]
     notes = []
     if len(analysis.policy.actions) > 2:
@@ -115,10 +117,30 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
     notes.append(f"Counted on {cases}, at your priors." if trial.is_counted else f"On {cases}.")
     notes += free_rejection_notes(analysis.losses)
-    if analysis.rule.is_limited:
+    if analysis.rule.is_limited and not analysis.policy.has_fixed_cuts:
         notes.append("The best rule is the best within the limits.")
     return [
         Paragraph(f"{_implied_ratio_text(trial, cut.implied_ratios, roc)} {comparison}"),
         Grid(rows, ("Rule", f"{words.risk} per case")),
         *footnote(*notes),
     ]
+
+
+@when_ready()
+def fixed_cut_blocks(analysis: Analysis) -> list[Block]:
+    """Say what the user's own cuts cost against the best rule, on new cases if data would choose that."""
+    assert analysis.scenario.fixed_cuts is not None
+    cost = analysis.need(cost_of_cuts(analysis))
+    subject, s = ("Your cut", "s") if len(analysis.scenario.fixed_cuts.at) == 1 else ("Your cuts", "")
+    best = "the best rule" + " within the limits" * cost.is_within_limits
+    if (line := cost.best_line) is not None and line.thresholds:
+        best += f" ({_thresholds_text(tuple(each.at for each in line.thresholds), line)})"
+
+    def against(excess: float) -> str:
+        return f"{number(abs(excess), 2)} a case {'more' if excess > 0 else 'less'}" if excess else "no more"
+
+    where = "under the model" if cost.basis == "model" else "on these data"
+    text = f"{subject} lose{s} {against(cost.risks.excess)} than {best} {where}"
+    if cost.on_new_cases is not None:
+        text += f", and {against(cost.on_new_cases.excess)} on new cases, by cross-validation"
+    return [Paragraph(f"{text}.")]

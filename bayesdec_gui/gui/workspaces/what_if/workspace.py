@@ -1,11 +1,8 @@
 """The What if workspace, which shows how the decision depends on the inputs."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
@@ -14,11 +11,9 @@ from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import label, row
-from bayesdec_gui.gui.widgets.entry import Field, read_number
+from bayesdec_gui.gui.widgets.controls import row
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.util.numerals import exact_text
 
 
 class WhatIf(ReportingWorkspace):
@@ -35,10 +30,6 @@ class WhatIf(ReportingWorkspace):
             choice.chooser.activated.connect(self.refresh)
         for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
             choice.chooser.setMaximumWidth(width)
-        self._cut = Field("Cut in use", self._set_cut, digits=12)
-        self._cut_row = QWidget()
-        self._cut_label = label()
-        self._cut_row.setLayout(row(self._cut_label, self._cut))
         self.prices = SheetView("prices", controller, PriceSheet, auto_refresh=False)
         self._plots.input_clicked.connect(self._go_to_input)
         self._reader.anchorClicked.connect(
@@ -47,7 +38,7 @@ class WhatIf(ReportingWorkspace):
         self._counts = counts_button(controller, self)
         self._counts.setText("Counted from…")
         above: list[QWidget | QLayout] = [row(self._question, self._counts, None), self.prices]
-        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row], [])
+        self._lay_out(above, [self._x, self._y, self._subject], [])
 
     @property
     def _selected_section(self) -> ResultSection:
@@ -68,10 +59,6 @@ class WhatIf(ReportingWorkspace):
 
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
-        self._cut_row.setVisible("cut" in figure.plots)
-        if "cut" in figure.plots and (evaluator := evaluator_of(self.controller.analysis)):
-            self._cut_label.setText(f"Today's cut on {evaluator.threshold_variable}")
-            self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
         max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self._counts.setVisible(self._selected_section.key == "uncertainty")
@@ -80,11 +67,6 @@ class WhatIf(ReportingWorkspace):
         self._show_plots_and_text(
             figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )
-
-    def _set_cut(self, text: str) -> None:
-        """Set the user's own threshold to the typed number, or remove it if the text is empty."""
-        threshold = read_number(text) if text else None
-        self.controller.apply("Set the cut in use", replace(self.controller.scenario, trial_threshold=threshold))
 
     def _go_to_input(self, name: str) -> None:
         if scenario_input := scenario_inputs(self.controller.analysis).get(name):

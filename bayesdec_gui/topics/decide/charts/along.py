@@ -225,7 +225,7 @@ def _who_wins(builder: AxisChartBuilder) -> str:
     """Return the end of the title of a chart of risks, which says how the curves decide."""
     policy = builder.rule.policy
     at = f" at {typical_text(builder.scenario)}" if policy.losses.per_case else ""
-    exception = "" if policy.adjustment is None else ", limits aside"
+    exception = "" if policy.adjustment is None else f", {'your cuts' if policy.has_fixed_cuts else 'limits'} aside"
     return f"{at}: the {terms(builder.scenario).best} wins{exception}"
 
 

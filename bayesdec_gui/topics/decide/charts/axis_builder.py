@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.charts.tracing import Tracer
 from bayesdec_gui.display.formats import entered_text, number, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts
+from bayesdec_gui.editing.edits.cuts import with_cut_moved
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.features import Value
@@ -254,7 +255,9 @@ class AxisChartBuilder:
         guides: list[Mark] = []
         if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
-            guides += [Guide(each.at, texts[each.at], dash="dashed", is_answer=True) for each in self.rule.thresholds]
+            for j, each in enumerate(self.rule.thresholds):
+                own = Drag("your cut", partial(self._move_cut, j)) if self.rule.policy.has_fixed_cuts else None
+                guides.append(Guide(each.at, texts[each.at], dash="dashed", is_answer=True, handle=bool(own), drag=own))
         if (pinned := self.analysis.checks.pinned) is not None and not self._ignores_losses:
             guides = [*self._ghosts(pinned), *guides]
         if (trial := trial_on_line(self.analysis)) is not None:
@@ -293,9 +296,14 @@ class AxisChartBuilder:
 
         return Drag("the observation", move)
 
+    def _cut_at(self, end: Point, pixel: Point) -> float:
+        return float(np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x))
+
     def _move_trial(self, _: Point, end: Point, pixel: Point) -> Scenario:
-        at = np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x)
-        return replace(self.scenario, trial_threshold=float(at))
+        return replace(self.scenario, trial_threshold=self._cut_at(end, pixel))
+
+    def _move_cut(self, position: int, _: Point, end: Point, pixel: Point) -> Scenario:
+        return with_cut_moved(self.scenario, position, self._cut_at(end, pixel))
 
     def _nearest_valid(self, x: float) -> float:
         """Return the nearest value that the variable can take."""

@@ -33,6 +33,11 @@ def reason(analysis: Analysis) -> str:
     if case.impossible:
         return f"{as_sentence(impossible_text(analysis))} Nothing is chosen."
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
+    if policy.has_fixed_cuts and analysis.line is not None and analysis.line.position_of(case.observed) is not None:
+        best = int(case.risks.argmin())
+        is_worse = case.action >= len(case.risks) or case.risks[case.action] > case.risks[best]
+        other = f" “{policy.actions[best]}” has the {words.best} {words.risk} here." if is_worse else ""
+        return f"Your own cuts give this.{other}"
     if policy.confidence_level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
     overruled = overruled_case(analysis)

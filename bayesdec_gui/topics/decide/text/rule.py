@@ -60,15 +60,19 @@ _MOST_UNFOLDED_ROWS = 24
 _MOST_UNFOLDED_REASONS = 5
 
 
+def _goes_above(line: Rule1D, cut: float) -> bool:
+    return not isinstance(line, ScoreRule) or line.goes_above(cut)
+
+
 def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     """Return the phrase that completes "If x is …" for a region, given the text for each of its ends."""
-    if isinstance(line, ScoreRule):
+    if isinstance(line, ScoreRule) or (line.policy.has_fixed_cuts and not line.is_discrete):
         conditions = []
         if math.isfinite(region.low):
-            sign = "≥" if line.goes_above(region.low) else ">"
+            sign = "≥" if _goes_above(line, region.low) else ">"
             conditions.append(f"{sign} {texts[region.low]}")
         if math.isfinite(region.high):
-            sign = "<" if line.goes_above(region.high) else "≤"
+            sign = "<" if _goes_above(line, region.high) else "≤"
             conditions.append(f"{sign} {texts[region.high]}")
         return " and ".join(conditions) or "any value"
     if line.is_discrete:
@@ -255,6 +259,8 @@ def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
 
 def _reasons(analysis: Analysis) -> list[Block]:
     """Say why the thresholds lie where they do: the limits' prices, and the odds at which the actions break even."""
+    if analysis.policy.has_fixed_cuts:
+        return []
     overruling = overruling_of(analysis)
     prices = "" if overruling is None else prices_text(overruling)
     odds = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)

@@ -1,0 +1,1 @@
+"""How each possible cut-off on the one number would do."""
