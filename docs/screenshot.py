@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 
@@ -18,6 +17,7 @@ from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.startup import picture_without_window
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
+from bayesdec_gui.gui.workspaces.evaluate.workspace import Evaluate
 from bayesdec_gui.model.data_spec import TableSpec
 
 HERE = Path(__file__).parent
@@ -79,15 +79,14 @@ def windows(folder):
 
     app = opened("fraud", "Evaluate")
     next_month = TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))
-    app.window.findChild(CheckControls)._choose_file = lambda _: next_month
-    for chooser, text in (("Cases to evaluate on", "another file…"), ("Column to group by", "week of date")):
-        app.choose(chooser, text)
-        app.settle()
+    app.window.findChild(Evaluate).choices.choose_file = lambda _: next_month
+    app.press("+ Validate…")
+    app.pick("Groups of Section 1", "week of date")
+    app.scroll_to()
     save("backtest", app)
 
     app = opened("marker", "Evaluate")
-    app.window.findChild(CheckControls)._rival_menu.aboutToShow.emit()
-    app.menu("usual_test")
+    app.pick("+ Compare", "usual_test")
     save("comparison", app)
 
     for name, entry in (("figure", "Figure…"), ("exercises", "Exercises…")):

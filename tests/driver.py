@@ -141,14 +141,18 @@ class Driver:
         next(each for each in menu.actions() if each.text().startswith(entry)).trigger()
         self.settle()
 
-    def section(self, position=-1):
-        """Scrolls to a section of Evaluate, makes its plot the one that `marks` reads, and gives all of its text."""
+    def scroll_to(self, position=-1):
+        """Scrolls to a section of Evaluate, and makes its plot the one that `marks` reads."""
         page = self.window.findChild(QTabWidget).currentWidget().findChild(View)
         page.reveal(section := page.sections[position])
         self.settle()
         self.settle()
         self.plots = section.plots
-        return self.unfolded(section.name).replace("\u00a0", " ")
+        return section
+
+    def section(self, position=-1):
+        """Gives all of the text of a section of Evaluate."""
+        return self.unfolded(self.scroll_to(position).name).replace("\u00a0", " ")
 
     def menu(self, text):
         actions = self.window.findChildren(QAction)

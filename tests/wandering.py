@@ -27,12 +27,14 @@ from bayesdec_gui.display.document import as_html
 from bayesdec_gui.display.formats import cell_text
 from bayesdec_gui.files.data import deferred_rows
 from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.working import Working
-from bayesdec_gui.gui.workspaces import evaluate
+from bayesdec_gui.gui.workspaces.evaluate.accuracy import accuracy_blocks
+from bayesdec_gui.gui.workspaces.evaluate.added import added_blocks
 from bayesdec_gui.topics.decide.text.verdict import has_verdict, verdict
 from bayesdec_gui.topics.exercises.sheet import draw_sheet
 from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
@@ -105,8 +107,8 @@ class Wanderer:
         menu.deleteLater()
 
     def press(self):
-        button = self.pick(QAbstractButton)
-        if button.text() in ("Open", "Save", "Import data", "Examples ▾", "Export ▾"):
+        button, self.user.path = self.pick(QAbstractButton), self.table
+        if button.text() in ("Open", "Save", "Import data", "Examples ▾", "Export ▾", "Export…"):
             return
         if menu := getattr(button, "menu", lambda: None)():
             menu.aboutToShow.emit()
@@ -173,7 +175,7 @@ class Wanderer:
             self.controller.apply("Add a limit", replace(scenario, limits=[limit]))
 
     def pin(self):
-        self.controller.set_pinned(self.controller.checks.pinned is None and not self.controller.analysis.pending_rule)
+        self.app.press("Unpin" if self.app.scenario.pin else "Pin")
 
     def switch(self):
         self.tabs.setCurrentIndex(self.random.choices(range(len(PAGES)), [4, 2, 3, 2, 1])[0])
@@ -230,9 +232,19 @@ class Wanderer:
             self.app.settle()
         self.check()
 
+    def check_the_page(self, page):
+        """Scrolls to any one section, which may have been out of sight for many edits."""
+        position = self.random.randrange(len(page.sections))
+        section = self.app.scroll_to(position)
+        wanted = added_blocks(self.fresh.of_section(position - 1)) if position else accuracy_blocks(self.fresh)
+        assert section.text.toPlainText().split() == plain(wanted, section.text)
+        for chart in charts(self.fresh, replace(section.figure, scale=self.controller.axis_scale)).values():
+            np.testing.assert_equal(drawn(section.plots.panes[0].chart), drawn(in_positions(chart)))
+
     def check(self):
-        checks = self.controller.checks
-        if self.fresh is None or self.fresh.scenario is not self.app.scenario or self.fresh.checks is not checks:
+        on_model = self.controller.analysis.checks.on_model
+        if self.fresh is None or self.fresh.scenario is not self.app.scenario or self.fresh.checks.on_model != on_model:
+            checks = PageSources().checks(self.app.scenario, on_model)
             # A deep copy of the rows has an empty cache, so a stale entry in theirs would show.
             rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
             self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort, checks=checks)
@@ -254,8 +266,10 @@ class Wanderer:
         reader = app.details
         assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
         page = self.tabs._workspaces[self.tabs.title]
+        if self.tabs.title == "Evaluate":
+            self.check_the_page(page)
+            return
         words = {
-            "Evaluate": evaluate._blocks,
             "Learn": lambda analysis: answer_blocks(analysis, page._selected()[0], page._subject.chooser.currentText()),
             "Worked steps": step_blocks,
         }

@@ -1,6 +1,7 @@
-"""Evaluate's On, by and vs, the pin, and the two walk-throughs that end in them."""
+"""Evaluate's sections, the pin, and the two walk-throughs that end in them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -16,23 +17,11 @@ from bayesdec_gui.files.examples import resource
 NEXT_MONTH = resource("examples/simulated-fraud-next-month.csv")
 
 
-def evaluation(app):
-    app.settle()
-    return app.named("Evaluation").toPlainText().replace("\u00a0", " ")
-
-
-def tick_rival(app, name):
-    menu = app.named("Rules to compare with").menu()
-    menu.aboutToShow.emit()
-    next(each for each in menu.actions() if each.text().startswith(name)).trigger()
-    app.settle()
-
-
 def test_next_month_s_payments_break_a_limit(open_app, user):
     app, user.path = open_app("fraud"), NEXT_MONTH
     app.workspace("Evaluate")
     before, rows = app.scenario, pl.read_csv(NEXT_MONTH)
-    app.choose("Cases to evaluate on", "another file…")
+    app.press("+ Validate…")
     rows = rows.with_columns(action=pl.Series(bd.decide(before, NEXT_MONTH).actions.tolist())).with_columns(
         loss=pl.when(action="review")
         .then(2)
@@ -42,18 +31,16 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
         .then("amount")
         .otherwise(0)
     )
-    assert f"mean loss was {rows['loss'].mean():.3g} a case" in evaluation(app)
-    assert "✗ A limit is broken: misses of “fraud”" in evaluation(app) and "mix of classes has changed" in evaluation(
-        app
-    )
-    app.choose("Column to group by", "region")
-    app.settle()
+    assert f"mean loss was {rows['loss'].mean():.3g} a case" in app.section()
+    assert "✗ A limit is broken: misses of “fraud”" in app.section() and "mix of classes has changed" in app.section()
+    app.pick("Groups of Section 1", "region")
+    app.scroll_to()
+    app.choose("Plot of Section 1", "Loss by group")
     by_region = rows.group_by("region").agg(pl.mean("loss")).sort("region")["loss"].to_list()
     assert [dot.at.y for dot in app.marks(0, Dot)] == pytest.approx(by_region)
-    app.choose("Column to group by", "week of date")
-    assert "2026-W13" in evaluation(app) and (app.scenario, app.undo_steps) == (before, 0)
-    app.choose("Cases to evaluate on", "its own data")
-    assert "cross-validation" in evaluation(app)
+    app.pick("Groups of Section 1", "week of date")
+    assert "2026-W13" in app.section() and replace(app.scenario, sections=()) == before
+    assert "cross-validation" in app.section(0)
 
 
 def test_a_file_with_no_labels_shows_drift_and_one_that_may_have_them_is_asked_about(open_app, user, tmp_path):
@@ -61,45 +48,46 @@ def test_a_file_with_no_labels_shows_drift_and_one_that_may_have_them_is_asked_a
     rows.select("score", "amount", flag=pl.col("label").eq("fraud") * 1).write_csv(path := tmp_path / "new.csv")
     app, user.path = open_app("fraud"), path
     app.workspace("Evaluate")
-    app.choose("Cases to evaluate on", "another file…")
+    app.press("+ Validate…")
     app.wait_until(lambda: app.named("Column of true classes").currentText() == "flag")
     app.choose("Column of true classes", "(no column: there are no labels yet)")
     app.press("Use these cases")
-    assert "With no labels yet" in evaluation(app) and "There is drift in “score”" in evaluation(app)
+    assert "With no labels yet" in app.section() and "There is drift in “score”" in app.section()
     actions = bd.decide(app.scenario, path).actions
-    assert [each.y[0] for each in app.marks(1, Bars) if not each.key] == pytest.approx(
+    assert app.marks(0, Bars)[0].y[-1] > 2
+    app.choose("Plot of Section 1", "Actions")
+    assert [each.y[0] for each in app.marks(0, Bars) if not each.key] == pytest.approx(
         [np.mean(actions == name) for name in ("review", "block")]
     )
-    assert app.marks(0, Bars)[0].y[-1] > 2
 
 
 def test_a_file_that_cannot_be_used_says_why(open_app, user):
     app, user.path = open_app(), NEXT_MONTH
     app.workspace("Evaluate")
-    app.choose("Cases to evaluate on", "another file…")
-    assert "no column is called" in evaluation(app)
+    app.press("+ Validate…")
+    assert "no column is called" in app.section()
 
 
 def test_two_markers_are_compared_in_the_window_and_the_report(open_app, user, tmp_path):
     app, rows = open_app("marker"), pl.read_csv(resource("examples/simulated-case-control.csv"))
     app.workspace("Evaluate")
-    tick_rival(app, "usual_test")
+    app.pick("+ Compare", "usual_test")
     first, second = (roc_auc_score(rows["status"] == "case", rows[name]) for name in ("marker", "usual_test"))
     verdict = f"The AUC of “marker” is higher by {first - second:.3g}"
-    assert verdict in evaluation(app)
+    assert verdict in app.section()
     assert [each.key for each in app.marks(0, Curve) if each.key] == ["marker", "usual_test"] and len(
         app.marks(0, Area)
     ) == 2
     app.type_into("loss", 1, 0, "40")
-    assert verdict in evaluation(app)
+    assert verdict in app.section()
     user.path = tmp_path / "report.html"
     app.menu("Report")
     assert verdict in (page := user.path.read_text("utf-8")) and "test for correlated curves" in page
     user.path = tmp_path / "results.csv"
     app.menu("Results")
     assert "compared_pairs,1,auc_p_value" in user.path.read_text("utf-8")
-    tick_rival(app, "usual_test")
-    assert "Compared on" not in evaluation(app)
+    app.pick("Rules of Section 1", "usual_test")
+    assert not app.scenario.sections
 
 
 def test_the_pin_shows_a_ghost_and_who_moves(open_app):
@@ -124,10 +112,10 @@ def test_the_pinned_rule_is_a_rival_on_data_and_a_ghost_in_the_plane(open_app):
     app.settle()
     assert "Cases that move" in app.answer and any(mark.key == "before" for mark in app.plots.panes[0].chart.marks)
     app.workspace("Evaluate")
-    tick_rival(app, "the pinned rule")
-    assert "this rule − the pinned rule" in evaluation(app)
+    app.pick("+ Compare", "the pinned rule")
+    assert "this rule − the pinned rule" in app.section()
     app.choose("Cases to evaluate on", "the model")
-    assert "as shares of each class" in app.unfolded("Evaluation")
+    assert "as shares of each class" in app.section(0)
 
 
 def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):
@@ -150,9 +138,9 @@ def test_a_file_that_is_written_again_is_read_again(open_app, user, tmp_path):
     app, user.path = open_app(), tmp_path / "new.csv"
     user.path.write_text("truth,marker\ncancer,9\nhealthy,1\n")
     app.workspace("Evaluate")
-    app.choose("Cases to evaluate on", "another file…")
-    assert "loss was 0 a case" in evaluation(app)
+    app.press("+ Validate…")
+    assert "loss was 0 a case" in app.section()
     user.path.write_text("truth,marker\ncancer,1.0\nhealthy,1.0\n")
     app.workspace("Decide")
     app.workspace("Evaluate")
-    assert "loss was 2.5 a case" in evaluation(app)
+    assert "loss was 2.5 a case" in app.section()

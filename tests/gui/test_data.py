@@ -38,7 +38,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     assert "> 0.99875" in app.answer
     app.workspace("Evaluate")
     usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
-    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.unfolded("Evaluation")
+    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.unfolded("Accuracy")
 
 
 def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
@@ -47,7 +47,7 @@ def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_a
     assert len(app.marks(0, IntervalBand)) == 2
     assert "On new cases" in app.answer
     app.workspace("Evaluate")
-    assert "at a prevalence of 8%" in app.unfolded("Evaluation")
+    assert "at a prevalence of 8%" in app.unfolded("Accuracy")
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 0.4, 0.99), LEFT, LEFT)
     at = app.scenario.trial_threshold
     controls = pl.read_csv(resource("examples/simulated-case-control.csv")).filter(status="control")["marker"]

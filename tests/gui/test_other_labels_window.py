@@ -21,11 +21,6 @@ def dialog_of(app):
     return dialog
 
 
-def evaluation(app):
-    app.settle()
-    return app.named("Evaluation").toPlainText().replace("\u00a0", " ")
-
-
 @pytest.fixture
 def book(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "study.xlsx") as writer:
@@ -38,18 +33,18 @@ def book(tmp_path):
 def test_a_suggested_match_is_used_only_once_it_is_confirmed(open_app, user):
     app, user.path = open_app(fitted()), INPUTS / "stop-test.csv"
     app.workspace("Evaluate")
-    app.choose("Cases to evaluate on", "another file…")
+    app.press("+ Validate…")
     dialog_of(app)
     assert [app.named(f"Class of {each}").currentText() for each in ("low.", "high.")] == ["low", "high"]
-    assert app.named("Cases to evaluate on").currentText() == "its own data"
+    assert not app.scenario.sections
     app.press("Use these cases")
-    assert "loss was 0.25 a case" in evaluation(app)
+    assert "loss was 0.25 a case" in app.section()
 
 
 def test_another_sheet_is_offered_and_codes_that_could_go_either_way_are_asked_for(open_app, user, book):
     app, user.path = open_app(fitted(book)), book
     app.workspace("Evaluate")
-    app.choose("Cases to evaluate on", "another file or sheet…")
+    app.press("+ Validate…")
     dialog = dialog_of(app)
     assert [app.named(each).currentText() for each in ("Sheet", "Column of true classes")] == ["test", "event"]
     app.press("Use these cases")
@@ -57,8 +52,8 @@ def test_another_sheet_is_offered_and_codes_that_could_go_either_way_are_asked_f
     app.choose("Class of 1", "low")
     app.choose("Class of 2", "high")
     app.press("Use these cases")
-    assert "loss was 0.25 a case" in evaluation(app)
-    assert app.named("Cases to evaluate on").currentText() == "study.xlsx (test)"
+    assert "loss was 0.25 a case" in app.section()
+    assert app.scenario.sections[0].title == "Validation on study.xlsx (test)"
 
 
 def test_a_file_with_other_labels_can_become_the_data_and_the_rule_stays(open_app, user, tmp_path):

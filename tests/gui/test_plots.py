@@ -121,7 +121,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
         assert [pane.box.height() > 60 for pane in app.plots.panes] == [True] * len(plots)
     app.workspace("Evaluate")
     for plot in plots_for(Analysis(app.scenario), CURVES):
-        app.choose("Left of the curves", CURVES[plot].label)
+        app.choose("Plot of Accuracy", CURVES[plot].label)
         app.settle()
         app.window.grab()
         assert app.plots.panes[0].chart.marks

@@ -159,7 +159,7 @@ def test_typing_in_a_workspace_outlasts_a_refresh(open_app, name):
     app = open_app(source)
     app.settle()
     start(app)
-    type_around(app, text, lambda: app.window._controller.set_pinned(True), name)
+    type_around(app, text, lambda: app.window._controller.set_on_model(True), name)
     assert entered(app.scenario) == float(text)
 
 

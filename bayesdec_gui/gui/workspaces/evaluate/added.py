@@ -5,15 +5,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QMenu
 
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.page import section_blocks, section_plots
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Heading, with_answer_in_bold
+from bayesdec_gui.display.document import Block, Heading, with_answer_in_bold
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import button, menu_button, menu_text, tip
 from bayesdec_gui.gui.workspaces.evaluate.choices import Choices
 from bayesdec_gui.gui.workspaces.evaluate.section import Section
 from bayesdec_gui.model.page_sections import OtherRule, PageSection
 from bayesdec_gui.topics.backtest.result import lacks_labels
+
+
+def added_blocks(analysis: Analysis) -> list[Block]:
+    """Return a section's text, less the heading that the section shows itself."""
+    blocks = section_blocks(analysis)
+    return with_answer_in_bold(blocks[1:] if blocks and isinstance(blocks[0], Heading) else blocks)
 
 
 class AddedSection(Section):
@@ -64,10 +71,8 @@ class AddedSection(Section):
         self._rules.setVisible(section.kind == "comparison")
         self._at_priors.setVisible(section.on is not None and (bool(section.vs) or not lacks_labels(analysis)))
         self._at_priors.setChecked(section.at_priors)
-        blocks = section_blocks(analysis)
-        blocks = with_answer_in_bold(blocks[1:] if blocks and isinstance(blocks[0], Heading) else blocks)
         plots = self._offer_plots(section_plots(analysis), section.plot)
-        self._display(whole, blocks, Figure(plots, section=self._position))
+        self._display(whole, added_blocks(analysis), Figure(plots, section=self._position))
 
     def _change(self, name: str, *replacements: PageSection) -> None:
         scenario, position = self.controller.scenario, self._position
