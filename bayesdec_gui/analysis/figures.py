@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.evaluation.cases import Cases, ModelCases
+from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.guessing import likeliest_class
@@ -74,8 +74,10 @@ def evaluator_on(analysis: Analysis, cases: Cases) -> Evaluator:
         each.computed(type(cases), Cache) for each in (analysis.model_cache, analysis.rule_cache)
     )
     cross_validation = None
-    if analysis.scenario.limits and analysis.scenario.fixed_cuts is None:  # no fold chooses the user's cuts again
-        from bayesdec_gui.solving.cross_validation import cross_validate  # loaded only where there are limits
+    # No fold chooses the user's cuts again, but the action for a row that lacks the number does come from the fit.
+    has_gaps = isinstance(cases, DataCases) and cases.data.dataset.has_gaps
+    if has_gaps if analysis.policy.has_fixed_cuts else analysis.scenario.limits:
+        from bayesdec_gui.solving.cross_validation import cross_validate  # loaded only where it is needed
 
         cross_validation = partial(cross_validate, analysis.rule, analysis.scenario.limits)
     return Evaluator(

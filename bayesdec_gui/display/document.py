@@ -55,6 +55,8 @@ class InputLink(ColouredName):
     colour_id: ColourId = TEXT
     target: str = ""
     """The key of the input."""
+    is_plain: bool = False
+    """Whether it looks like any other cell, as the rest of a row that is one link does."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ class Grid:
     """Its title in a paper, if the heading above it will not do."""
     note: str = ""
     """Its footnote in a paper, if the side notes right below it will not do."""
+    whole: Callable[[], "Grid"] | None = None
+    """Makes the table with every row, for copying and exporting, if only some of them are shown."""
+
+    def in_full(self) -> "Grid":
+        """Return the table with every row."""
+        return self if self.whole is None else replace(self, rows=self.whole().rows, whole=None)
 
 
 @dataclass(frozen=True)
@@ -177,14 +185,11 @@ def as_html(
     """
 
     def cell(content: str | ColouredName, align_right: bool, style: str = "") -> str:
-        text = html.escape(str(content))
+        text, swatch = html.escape(str(content)), ""
         if isinstance(content, InputLink):
-            if paper:
-                return f"<td>{text}</td>"
-            link_style = f"color:{css_colour(0)};text-decoration:none"
-            return f'<td><a href="#{quote(content.target)}" style="{link_style}">{text}</a></td>'
-        swatch = ""
-        if isinstance(content, ColouredName):
+            link_style = f"color:{css_colour(TEXT if content.is_plain else 0)};text-decoration:none"
+            text = text if paper else f'<a href="#{quote(content.target)}" style="{link_style}">{text}</a>'
+        elif isinstance(content, ColouredName):
             swatch = f'<span style="color:{css_colour(content.colour_id)}">■</span>&nbsp;'
             if not style and len(text) <= _LONGEST_UNWRAPPED_NAME:
                 style = _UNBROKEN

@@ -47,7 +47,7 @@ class Evaluator:
     """Cache of results that also depend on the priors and the losses."""
     effort: Effort
     cross_validate: Callable[[AlignedData, Progress, bool], Performance] | None = None
-    """Cross-validates a rule whose limits must be solved again in each fold. None if it has no limits."""
+    """Cross-validates a rule that each fold must solve or decide anew. None if counting held-out posteriors will do."""
 
     @property
     def data(self) -> AlignedData | None:
@@ -234,6 +234,10 @@ class Evaluator:
         """The cross-validated figures of the rule. They are unavailable if the fit cannot be repeated."""
 
         def work(progress: Progress) -> OnNewCases:
+            if self.rule.policy.has_fixed_cuts and self.cross_validate is None:  # no fold would decide a row otherwise
+                assert isinstance(self.cases, DataCases)
+                performance = evaluate(self.rule, replace(self.cases, basis="other data"), progress=progress)
+                return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
             cases = self._unseen.get(part_of(progress, 0, 0.5))
             with unavailable_in_a_fold():
                 if self.cross_validate is None:
@@ -244,7 +248,8 @@ class Evaluator:
             return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
 
         # The folds' fits do not depend on the priors or the losses, so an edit of those only counts the rows again.
-        is_quick = self.cross_validate is None and self._can_visit_every_case and self._unseen.ready
+        is_quick = self.cross_validate is None and self._can_visit_every_case
+        is_quick = is_quick and (self.rule.policy.has_fixed_cuts or self._unseen.ready)
         return self.rule_cache.deferred("on new cases", work, is_quick)
 
     @property

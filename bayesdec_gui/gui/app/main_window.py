@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 from shiboken6 import delete
@@ -20,6 +20,7 @@ from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
 from bayesdec_gui.gui.app.tabs import Tabs
 from bayesdec_gui.gui.panels.answer import Answer
+from bayesdec_gui.gui.panels.cuts import follow_cut_link
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
@@ -117,6 +118,10 @@ class MainWindow(QMainWindow):
     def export_table(self, table: Grid) -> None:
         """Ask for a file name, and write there a table that one of the window's parts shows."""
         self._exports.table(table)
+
+    def follow_link(self, link: QUrl) -> None:
+        """Try the cut of a row that was clicked in a table of cut-offs."""
+        follow_cut_link(self._controller, link)
 
     def _new_window(self) -> None:
         MainWindow(blank()).show()

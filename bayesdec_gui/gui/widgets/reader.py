@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, Qt, QUrl, Signal
 from PySide6.QtGui import (
@@ -33,6 +34,14 @@ _STYLE = (
 )
 
 
+@runtime_checkable
+class FollowsLinks(Protocol):
+    """Describes a window that acts on a link in a table's cell, wherever the table is shown."""
+
+    def follow_link(self, link: QUrl) -> None:
+        """Do what the link asks for, if it is of a kind that the window knows."""
+
+
 class ResultsBrowser(QTextBrowser):
     """Shows blocks of results as selectable text and typeset working, and explains the terms under the pointer."""
 
@@ -61,6 +70,8 @@ class ResultsBrowser(QTextBrowser):
         if link.scheme() == FOLD_SCHEME:
             self._opened ^= {link.path()}
             self.unfolded.emit()
+        elif link.hasFragment() and isinstance(window := self.window(), FollowsLinks):
+            window.follow_link(link)
         else:
             self._table_links.follow(link, self)
 

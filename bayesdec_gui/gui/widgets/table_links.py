@@ -40,7 +40,7 @@ class TableLinks:
         """Do what a link in the widget asks for, if it is one of these."""
         if link.scheme() not in (_COPY, _EXPORT):
             return
-        table = self._tables[int(link.path())]
+        table = self._tables[int(link.path())].in_full()
         if any(WAITING in row for row in table.rows):
             show_confirmation("Some figures are still to come. Try again in a moment.", widget)
         elif link.scheme() == _COPY:

@@ -43,11 +43,13 @@ def _table_blocks(analysis: Analysis) -> list[Block]:
         table, thinned = whole(), ""
     else:
         table = replace(_table(analysis, found, _rows_to_show(analysis, found)), whole=whole)
-        thinned = f"These are {len(table.rows)} of the {len(found):,} cut-offs; the exported table has all."
+        thinned = f"These are {len(table.rows)} of the {len(found):,} cut-offs."
     basis = (
         "Under the model" if evaluator.data is None else "Counted on the data, where the best is flattered by chance"
     )
-    return [table, *footnote(f"{basis}. PPV and NPV are at a prevalence of {rate_cell(found.prevalence)}.", thinned)]
+    note = f"{basis}. PPV and NPV are at a prevalence of {rate_cell(found.prevalence)}."
+    caption = f"Accuracy of each cut-off of {evaluator.threshold_variable}"
+    return [replace(table, caption=caption, note=note), *footnote(note, thinned)]
 
 
 def _marked_cuts(analysis: Analysis, found: CutOffs) -> dict[int, tuple[float, str]]:

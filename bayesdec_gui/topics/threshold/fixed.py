@@ -74,7 +74,8 @@ def _cost_of_cuts(analysis: Analysis, progress: Progress) -> CostOfCuts:
     expected = None
     if (new := on_new_cases(best)) is not None:
         with suppress(Unavailable):
-            expected = Risks(own.risk, new.get(part_of(progress, 0.4, 1)).performance.risk)
+            unseen = own if (ours := on_new_cases(analysis)) is None else ours.get(part_of(progress, 0.4, 0.5))[0]
+            expected = Risks(unseen.risk, new.get(part_of(progress, 0.5, 1)).performance.risk)
     line = None if best.rule.policy.goes_beyond_evidence else best.line
     return CostOfCuts(own.basis, Risks(own.risk, least.risk), expected, line, best.rule.is_limited)
 

@@ -132,7 +132,9 @@ def fixed_cut_blocks(analysis: Analysis) -> list[Block]:
     assert analysis.scenario.fixed_cuts is not None
     cost = analysis.need(cost_of_cuts(analysis))
     subject, s = ("Your cut", "s") if len(analysis.scenario.fixed_cuts.at) == 1 else ("Your cuts", "")
-    best = "the best rule" + " within the limits" * cost.is_within_limits
+    best = (
+        "the best rule" if cost.basis == "model" else "the fit's best rule"
+    ) + " within the limits" * cost.is_within_limits
     if (line := cost.best_line) is not None and line.thresholds:
         best += f" ({_thresholds_text(tuple(each.at for each in line.thresholds), line)})"
 

@@ -15,6 +15,7 @@ from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
 from bayesdec_gui.topics.evaluate.text.overall import (
@@ -52,7 +53,7 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if (leading := leading_rates(analysis, evaluator)) is not None:
         blocks += _main_rate_blocks(evaluator, *leading, known_trial(analysis))
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
-    return [*blocks, Fold("More measures: other rules, rates, AUC", details)]
+    return [*blocks, *cut_off_blocks(analysis), Fold("More measures: other rules, rates, AUC", details)]
 
 
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:

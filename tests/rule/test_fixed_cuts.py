@@ -1,0 +1,176 @@
+"""The user's own cuts as the rule, against counts made here and closed forms."""
+
+import csv
+import json
+import sqlite3
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of, performance_on
+from bayesdec_gui.cli import main
+from bayesdec_gui.display.document import Grid, as_text, unfolded
+from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
+from bayesdec_gui.editing.edits.structure import blank, name_actions, name_classes, remove_action
+from bayesdec_gui.topics.cut_offs.result import cut_offs
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
+from bayesdec_gui.topics.methods.text import methods_blocks
+
+
+def cohort(seed=0, size=120, sign=1, decimals=1):
+    rng = np.random.default_rng(seed)
+    is_ill = np.arange(size) % 3 == 0
+    marker = sign * np.round(rng.normal(1.5 * is_ill), decimals)
+    return {"truth": np.where(is_ill, "ill", "well"), "marker": marker, "amount": rng.integers(1, 9, size) * 1.0}
+
+
+def scored(rows=None, **options):
+    return bd.scores(rows or cohort(), "truth", "marker", "ill", **options)
+
+
+def errors(rows, cut):
+    return np.mean((rows["marker"] >= cut) != (rows["truth"] == "ill"))
+
+
+def actions(scenario, values):
+    return list(bd.decide(scenario, {"marker": values}).actions)
+
+
+def test_a_cut_is_counted_as_it_is_on_its_rows_on_new_cases_and_on_a_second_cohort(tmp_path):
+    bd.save(scenario := scored(cuts=0.2), tmp_path / "rule.bayesdec")
+    found, best = bd.evaluate(scenario).to_dict(), bd.evaluate(scored()).to_dict()
+    assert found["evaluation"]["risk"] == found["on_new_cases"]["risk"] == pytest.approx(errors(cohort(), 0.2))
+    cost = found["fixed_cuts"]
+    assert cost["excess_risk"] == pytest.approx(errors(cohort(), 0.2) - errors(cohort(), cost["best_at"][0]))
+    assert cost["excess_risk_on_new_cases"] == pytest.approx(errors(cohort(), 0.2) - best["on_new_cases"]["risk"])
+    tested = bd.backtest(bd.load(tmp_path / "rule.bayesdec"), cohort(1)).to_dict()
+    assert tested.get("backtest", tested)["risk"] == pytest.approx(errors(cohort(1), 0.2))
+    assert "specified by the investigators" in as_text(methods_blocks(Analysis(scenario)))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"cuts": [1]}, ["say well", "say well", "say ill"]),
+        ({"cuts": [1, 0]}, ["say well", "undecided", "say ill"]),
+        ({"cuts": [0, 1], "actions": ["home", "treat"], "reject": 0.2}, ["home", "reject", "treat"]),
+        ({"cuts": [0, 1], "actions": ["home", "test", "treat"]}, ["home", "test", "treat"]),
+        ({"cuts": [0, 1], "actions": ["home", "test", "treat"], "lower": True}, ["treat", "test", "home"]),
+        ({"cuts": [0], "lower": True}, ["say ill", "say well", "say well"]),
+    ],
+)
+def test_actions_run_from_the_negative_end_and_a_value_at_a_cut_goes_above(options, expected):
+    scenario = scored(cohort(sign=-1 if "lower" in options else 1), **options)
+    assert actions(scenario, [-0.001, 0, 1]) == expected
+    assert bd.evaluate(scenario).to_dict()["evaluation"]["risk"] < 0.4  # so the losses run the same way
+
+
+def with_gaps():
+    rows = cohort()
+    rows["marker"][::9] = np.nan  # all of these are ill
+    return rows
+
+
+MODELS = {
+    "typed": lambda: replace(blank(), features=[{**blank().to_dict()["features"][0], "name": "marker"}]),
+    "lda": lambda: bd.fit(cohort(), "truth", "marker", model="lda"),
+    "logistic": lambda: bd.fit(cohort(), "truth", "marker", model="logistic"),
+    "gaps": lambda: scored(with_gaps()),
+    "amounts": lambda: scored(loss={"ill": ["amount", 0], "well": [0, 1]}, actions=["home", "treat"]),
+    "limits": lambda: scored(limits=[{"on": "misses", "of": "ill", "rate": 0.3}]),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_any_model_of_one_number_keeps_its_cuts_when_saved_and_exported(name, tmp_path):
+    best = MODELS[name]()
+    bd.save(scenario := with_cuts_at(best, [-0.5, 2]), tmp_path / "rule.bayesdec")
+    loaded, (low, middle, high) = bd.load(tmp_path / "rule.bayesdec"), scenario.fixed_cuts.actions
+    values = [-0.6, -0.5, 1.9, 2.0, None]
+    decided = list(bd.decide(loaded, {"marker": values, "amount": [3.0] * 5}).actions)
+    assert decided[:4] == [low, middle, middle, high]
+    assert decided[4] == high or name != "gaps"
+    at_the_cut = Analysis(replace(scenario, observation={"marker": 2}))
+    assert at_the_cut.policy.actions[at_the_cut.case.action] == high
+    bd.rule(loaded, tmp_path / "rule.sql", dialect="sqlite")
+    with sqlite3.connect(":memory:") as database:
+        database.execute("create table cases (marker real, amount real)")
+        database.executemany("insert into cases values (?, 3)", [(each,) for each in values])
+        cursor = database.execute((tmp_path / "rule.sql").read_text())
+        column = [each[0] for each in cursor.description].index("action")
+        assert [row[column] for row in cursor] == decided
+    database.close()
+    assert with_cuts_at(scenario, []) == best or name == "limits"
+
+
+def test_a_typed_model_has_the_risk_of_the_closed_form():
+    found = bd.evaluate(with_cuts_at(blank(), [0.25])).to_dict()["fixed_cuts"]
+    assert found["risk"] == pytest.approx((stats.norm.sf(0.25) + stats.norm.cdf(0.25, 2)) / 2)
+    assert found["best_risk"] == pytest.approx(stats.norm.sf(1))
+
+
+def test_limits_are_checked_and_move_nothing():
+    rows = cohort()
+    with pytest.warns(UserWarning, match="your cuts break the limit"):
+        found = bd.evaluate(scored(cuts=1.5, limits=[{"on": "misses", "of": "ill", "rate": 0.2}])).to_dict()
+    (limit,) = found["limits"]
+    assert limit["reached"] == pytest.approx(np.mean(rows["marker"][rows["truth"] == "ill"] < 1.5))
+    assert not limit["met"] and "confidence" not in limit
+    assert [each["at"] for each in found["thresholds"]] == [1.5]
+
+
+def test_cuts_follow_names_and_a_refit_and_are_never_lost_with_an_action():
+    scenario = name_classes(scored(cuts=0.2), tuple(name.upper() for name in scored().classes))
+    assert scenario.fixed_cuts.actions == ("say WELL", "say ILL")
+    assert set(name_actions(scenario, ("a", "b")).fixed_cuts.actions) == {"a", "b"}
+    refitted = bd.refit(scored(cuts=0.2), cohort(1))
+    assert getattr(refitted, "scenario", refitted).fixed_cuts.at == (0.2,)
+    with pytest.raises(bd.ScenarioError, match="go back to the best rule"):
+        remove_action(scenario, 0)
+
+
+def test_a_tried_cut_replaces_the_nearest_and_a_grey_zone_leaves_nothing_behind():
+    two = with_trial_in_use(replace(with_cuts_at(blank(), [0, 2]), trial_threshold=1.5))
+    assert two.fixed_cuts.at == (0, 1.5) and two.trial_threshold is None
+    assert with_cut_moved(two, 0, None) == with_cuts_at(blank(), [1.5])
+
+
+@pytest.mark.parametrize("flags", [["--cuts", "1,1"], ["--cuts", "x"], ["--cuts", "0,1,2"], ["--cuts", ""]])
+def test_the_command_takes_cuts_and_refuses_bad_ones(flags, tmp_path, capsys):
+    rows = cohort()
+    with (tmp_path / "rows.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([list(rows), *zip(*rows.values(), strict=True)])
+    command = ["scores", str(tmp_path / "rows.csv"), "--label", "truth", "--score", "marker", "--positive", "ill"]
+    command += ["-o", str(tmp_path / "rule.bayesdec")]
+    assert main([*command, *flags]) == 2
+    assert len(capsys.readouterr().err.splitlines()) == 1
+    if flags[1] == "x":
+        assert main([*command, "--cuts", "0.2"]) == 0
+        stated = json.loads((tmp_path / "rule.bayesdec").read_text())["fixed_cuts"]
+        assert stated == {"at": [0.2], "actions": ["say well", "say ill"]}
+
+
+@pytest.mark.parametrize("name", [*MODELS, "lower"])
+def test_a_row_of_the_table_is_what_its_cut_gives_as_the_rule(name):
+    scenario = scored(cohort(sign=-1), lower=True) if name == "lower" else replace(MODELS[name](), limits=())
+    found = cut_offs(Analysis(scenario)).get()
+    for row in (0, len(found) // 2, len(found) - 1):
+        analysis = Analysis(with_cuts_at(scenario, [found.at(row)]))
+        evaluator = evaluator_of(analysis)
+        performance, own = performance_on(analysis, evaluator.cases).get(), analysis.losses.action_for_class
+        right = [performance.conditional[k, own[k]] for k in (evaluator.positive, 1 - evaluator.positive)]
+        assert [found.sensitivity[row], found.specificity[row]] == pytest.approx(right)
+        assert found.risks[row] == pytest.approx(performance.risk)
+
+
+def test_a_long_table_is_thinned_around_its_marks_and_whole_for_export():
+    rows = cohort(size=900, decimals=6)
+    (table,) = (each for each in unfolded(cut_off_blocks(Analysis(scored(rows, cuts=0.2)))) if isinstance(each, Grid))
+    assert len(table.rows) < 120 and len(table.in_full().rows) == len(set(rows["marker"])) - 1
+    marks = {str(row[-1]): float(str(row[0])) for row in table.rows}
+    assert marks["in use"] == 0.2
+    assert errors(rows, marks["best"]) == min(errors(rows, cut) for cut in rows["marker"])
