@@ -14,6 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
 from bayesdec_gui.topics.evaluate.text.accuracy import accuracy_blocks
@@ -41,7 +42,7 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
     blocks += [*_error_blocks(analysis, evaluator), *accuracy_blocks(analysis)]
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
-    return [*blocks, Fold("More measures: other rules, AUC", details)]
+    return [*blocks, *cut_off_blocks(analysis), Fold("More measures: other rules, AUC", details)]
 
 
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
