@@ -14,6 +14,7 @@ from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.converting import as_builtins, converted
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.dependencies import Affects, affects
+from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.formulas import Entries, Entry
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
@@ -25,6 +26,7 @@ from bayesdec_gui.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.model.likelihoods.means import mean_of
 from bayesdec_gui.model.likelihoods.repeats import as_single_observations, read_sample, reduced, repeated, statistic_of
 from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.page_sections import PageSection
 from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit, group_columns
@@ -62,6 +64,29 @@ class _FrozenDict(Mapping[str, Any]):
         return repr(self._values)
 
 
+class _PinnedKeys(_FrozenDict):
+    """Holds the keys of a pinned scenario, and the scenario that they make."""
+
+    def __init__(self, keys: Mapping[str, Any]) -> None:
+        if unknown := [key for key in keys if key not in FILE_KEYS or key in NOT_IN_A_PIN]:
+            raise ScenarioError(f"pin: it cannot have the key “{unknown[0]}”")
+        if missing := [key for key in REQUIRED_KEYS if key not in keys]:
+            raise ScenarioError(f"pin: the key “{missing[0]}” is missing")
+        try:
+            self.scenario = Scenario(**keys)
+        except ScenarioError as error:
+            raise ScenarioError(f"pin: {error}") from None
+        super().__init__(self.scenario.to_dict())
+
+    def __hash__(self) -> int:
+        return hash(self.scenario)
+
+
+REQUIRED_KEYS = ("classes", "priors", "features", "actions")
+NOT_IN_A_PIN = ("notes", "data", "learning", "sections", "pin")
+"""The keys that a pinned scenario is kept without. Its solved rule needs none of them, and some may hold rows."""
+
+
 class Sample(NamedTuple):
     """Holds the observations of a repeated feature, and the values of the variables that they were reduced to."""
 
@@ -96,7 +121,10 @@ _APART_FROM_LOSSES = {
     "trial_threshold",
     "learning",
     "limits",
+    "fixed_cuts",
     "groups",
+    "sections",
+    "pin",
     "rule",
 }
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
@@ -111,7 +139,7 @@ class Scenario:
     A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
     The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
     dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
-    `learning`, `limits`, `prior_origin` and `rule` is private: read those through `to_dict`.
+    `learning`, `limits`, `fixed_cuts`, `prior_origin` and `rule` is private: read those through `to_dict`.
 
     Parameters
     ----------
@@ -166,6 +194,9 @@ class Scenario:
         ``rate``, and optionally the ``confidence`` with which it must hold on new cases, or ``"none"``. On data that is
         0.9 by default, or the most that they support. With ``in_each``, a column, it holds in each of its groups.
         An action may have a ``count`` in place of the rate: so many places, for the cases that gain most by them.
+    fixed_cuts : dict, optional
+        Cuts of your own on the one number, which are then the rule: ``at``, in rising order, and ``actions``, from the
+        lowest values up. A value at a cut gets the action above. Limits are then checked, and move nothing.
     groups : mapping of str to str, optional
         The group that the case to decide is in, for each column that a limit holds ``in_each`` group of.
     observation : mapping of str to float or str, optional
@@ -186,6 +217,11 @@ class Scenario:
     prices : mapping of str to float, optional
         What it costs to observe each variable, by name, to set against the value of its information. A classifier's
         price goes under its first name.
+    sections : sequence of dict, optional
+        The validations, subgroups and comparisons that the results include, such as ``{"on": {"path": "new.csv"}}``,
+        ``{"by": "sex"}`` and ``{"vs": [{"column": "usual_test"}]}``. They change no decision.
+    pin : dict, optional
+        The keys of an earlier scenario, whose rule is shown as "before". The window's Pin writes it.
     rule : dict, optional
         The solved rule, which the program writes. It decides for as long as the keys that it was solved for stay as
         they are, whatever becomes of the data. Two scenarios that differ only in it are equal.
@@ -247,6 +283,7 @@ class Scenario:
     utility: Entries | None = field(default=None, metadata=_RULE)
     reject: CostRule | ConfidenceRule | None = field(default=None, metadata=_RULE)
     limits: tuple[Limit, ...] = field(default=(), metadata=_RULE)
+    fixed_cuts: FixedCuts | None = field(default=None, metadata=_RULE)
     groups: Mapping[str, str] = field(default_factory=dict, metadata=_RULE)
     observation: Mapping[str, Any] = field(default_factory=dict, metadata=_DISPLAY)
     trial_threshold: float | None = field(default=None, metadata=_DISPLAY)
@@ -254,6 +291,8 @@ class Scenario:
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
+    sections: tuple[PageSection, ...] = field(default=(), metadata=_DISPLAY)
+    pin: Mapping[str, Any] | None = field(default=None, repr=False, metadata=_DISPLAY)
     rule: SavedRule | None = field(default=None, repr=False, metadata=_RULE)
     # The rows that it was fitted to, or that the window has read. This field and the rest are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
@@ -299,6 +338,10 @@ class Scenario:
         else:
             self.__dict__["_payoffs"] = before["_payoffs"]
         self._check_limits()
+        if "pin" in changed:
+            self._set("pin", _PinnedKeys(self.pin) if self.pin else None)
+        if self.fixed_cuts is not None:
+            self.fixed_cuts.check(self._model, all_actions(self), self.limits)
         if "prices" in changed:
             self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():
@@ -391,6 +434,8 @@ class Scenario:
             del given["data"]  # columns that were handed over in memory cannot be found again
         if not self.limits:
             del given["limits"]
+        if not self.sections:
+            del given["sections"]
         return as_builtins({key: value for key, value in given.items() if value not in (None, "", {})})
 
     def _set(self, name: str, value: object) -> None:
@@ -525,6 +570,11 @@ def _with_lists(observation: Mapping[str, Any], samples: Mapping[str, Sample]) -
 def stated_observation(scenario: Scenario) -> dict[str, Any]:
     """Return the observation as the user gave it, in which a repeated feature may have its list of values."""
     return _with_lists(scenario.observation, scenario._samples)
+
+
+def pinned_scenario(scenario: Scenario) -> Scenario | None:
+    """Return the earlier scenario that is pinned to this one, if any is."""
+    return scenario.pin.scenario if isinstance(scenario.pin, _PinnedKeys) else None
 
 
 def held_rows(scenario: Scenario) -> Dataset | None:

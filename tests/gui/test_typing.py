@@ -97,7 +97,12 @@ INPUTS = {
     "observation": (in_field("Observed x"), "1.75", lambda s: s.observation["x"] == 1.75),
 }
 WORKSPACE_INPUTS = {
-    "cut": (PAIR, after(lambda app: ask(app, "cut"), in_field("Cut in use")), "0.75", lambda s: s.trial_threshold),
+    "cut": (
+        PAIR,
+        after(lambda app: app.press("Try your own threshold"), in_field("Cut-off to try")),
+        "0.75",
+        lambda s: s.trial_threshold,
+    ),
     "price": (
         "oil-wildcatter",
         after(lambda app: ask(app, "worth"), in_cell("prices", 0, 0)),
@@ -154,7 +159,7 @@ def test_typing_in_a_workspace_outlasts_a_refresh(open_app, name):
     app = open_app(source)
     app.settle()
     start(app)
-    type_around(app, text, lambda: app.window._controller.set_pinned(True), name)
+    type_around(app, text, lambda: app.window._controller.set_on_model(True), name)
     assert entered(app.scenario) == float(text)
 
 
