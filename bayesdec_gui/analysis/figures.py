@@ -150,6 +150,11 @@ def offers_trial(analysis: Analysis) -> bool:
     return has_cases and line is not None and line.has_masses and len(analysis.scenario.classes) == 2
 
 
+def offers_cuts(analysis: Analysis) -> bool:
+    """Return whether a cut-off can be scored, which needs cases of two classes along one number."""
+    return analysis.line is not None and has_curves(analysis)
+
+
 def trial_of(analysis: Analysis) -> TrialThreshold | None:
     """Return the user's own threshold, or None if there is none or it cannot be scored."""
     at, cases, positive = analysis.scenario.trial_threshold, analysis.cases.examined, positive_class(analysis)

@@ -235,8 +235,7 @@ class Evaluator:
 
         def work(progress: Progress) -> OnNewCases:
             if self.rule.policy.has_fixed_cuts and self.cross_validate is None:  # no fold would decide a row otherwise
-                assert isinstance(self.cases, DataCases)
-                performance = evaluate(self.rule, replace(self.cases, basis="other data"), progress=progress)
+                performance = replace(evaluate(self.rule, self.cases, progress=progress), basis="other data")
                 return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
             cases = self._unseen.get(part_of(progress, 0, 0.5))
             with unavailable_in_a_fold():

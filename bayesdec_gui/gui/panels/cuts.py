@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.analysis.figures import offers_trial, trial_of
+from bayesdec_gui.analysis.figures import offers_cuts, trial_of
 from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
@@ -62,7 +62,7 @@ class CutControls(View):
     def refresh(self) -> None:
         analysis, scenario = self.controller.analysis, self.controller.scenario
         cuts, tried = () if scenario.fixed_cuts is None else scenario.fixed_cuts.at, scenario.trial_threshold
-        is_invited = scenario.data is not None and not cuts and offers_trial(analysis)
+        is_invited = scenario.data is not None and not cuts and offers_cuts(analysis)
         self._trial_row.setVisible(is_invited or (tried is not None and trial_of(analysis) is not None))
         self._fixed_row.setVisible(bool(cuts))
         self._caption.setText("Try a cut-off" if analysis.line is not None else "Try a cut on log LR")

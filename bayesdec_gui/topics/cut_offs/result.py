@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, offers_trial
+from bayesdec_gui.analysis.figures import evaluator_of, offers_cuts
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.guessing import with_cuts
 from bayesdec_gui.model.aligned_data import AlignedData
@@ -82,7 +82,7 @@ def cuts_in_use(line: Rule1D) -> list[float]:
 def cut_offs(analysis: Analysis) -> Deferred[CutOffs] | None:
     """Return every cut-off on the cases that Evaluate examines, or None unless two classes lie along one number."""
     evaluator, line = evaluator_of(analysis), analysis.line
-    if evaluator is None or line is None or not offers_trial(analysis) or not evaluator.has_curves:
+    if evaluator is None or line is None or not offers_cuts(analysis):
         return None
     if len(set(analysis.losses.action_for_class)) < 2:
         return None
