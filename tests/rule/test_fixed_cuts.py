@@ -66,7 +66,8 @@ def test_a_cut_is_counted_as_it_is_on_its_rows_on_new_cases_and_on_a_second_coho
 def test_actions_run_from_the_negative_end_and_a_value_at_a_cut_goes_above(options, expected):
     scenario = scored(cohort(sign=-1 if "lower" in options else 1), **options)
     assert actions(scenario, [-0.001, 0, 1]) == expected
-    assert bd.evaluate(scenario).to_dict()["evaluation"]["risk"] < 0.4  # so the losses run the same way
+    own = Analysis(scenario).losses.action_for_class[scenario.classes.index("ill")]
+    assert scenario.actions[own] in ("say ill", "treat")  # so the losses run the same way
 
 
 def with_gaps():
@@ -100,9 +101,8 @@ def test_any_model_of_one_number_keeps_its_cuts_when_saved_and_exported(name, tm
     with sqlite3.connect(":memory:") as database:
         database.execute("create table cases (marker real, amount real)")
         database.executemany("insert into cases values (?, 3)", [(each,) for each in values])
-        cursor = database.execute((tmp_path / "rule.sql").read_text())
-        column = [each[0] for each in cursor.description].index("action")
-        assert [row[column] for row in cursor] == decided
+        query = f"select {(tmp_path / 'rule.sql').read_text()} from cases"
+        assert [action for (action,) in database.execute(query)] == decided
     database.close()
     assert with_cuts_at(scenario, []) == best or name == "limits"
 
