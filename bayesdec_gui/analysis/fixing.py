@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import auc_on_new_cases, on_new_cases
+from bayesdec_gui.analysis.figures import auc_on_new_cases, evaluator_on, on_new_cases
 from bayesdec_gui.evaluation.cases import DataCases
+from bayesdec_gui.evaluation.derivation import derivation
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.rule_options import group_columns
-from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
+from bayesdec_gui.model.saved_rule import SavedConfidence, SavedFigures, SavedRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
 from bayesdec_gui.rules.rule import Rule, restored_rule
 from bayesdec_gui.util.deferred import Deferred, Unavailable
@@ -86,16 +87,23 @@ def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> Saved
     rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
     performance = evaluate(rule, cases, progress=part_of(progress, 0, 0.1))
     saved = saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
-    if _is_past_flattery(data) or (deferred := on_new_cases(analysis)) is None:
-        return saved
+    figures = None if _is_past_flattery(data) else _on_new_cases(analysis, part_of(progress, 0.1, 0.9))
+    evaluator, rest = evaluator_on(analysis, cases), part_of(progress, 0.9, 1)
+    rows = cases.row_population(rule, rest) if figures is None else evaluator.held_out_rows(rest)
+    return saved.changed(on_new_cases=figures, derivation=derivation(evaluator, rows))
+
+
+def _on_new_cases(analysis: Analysis, progress: Progress) -> SavedFigures | None:
+    if (deferred := on_new_cases(analysis)) is None:
+        return None
     try:
-        figures = deferred.get(part_of(progress, 0.1, 1)).saved()
+        figures = deferred.get(progress).saved()
     except Unavailable:
-        return saved
+        return None
     if (auc := auc_on_new_cases(analysis)) is not None:
         value, interval, _ = auc.get(ignore_progress)
         figures = figures.changed(auc=value, auc_interval=interval)
-    return saved.changed(on_new_cases=figures)
+    return figures
 
 
 def _is_past_flattery(data: AlignedData) -> bool:

@@ -146,6 +146,12 @@ def _backtest_blocks(analysis: Analysis, _: Request) -> list[Block]:
     return backtest_blocks(analysis)
 
 
+def _backtest_plots(analysis: Analysis) -> Sequence[str]:
+    from bayesdec_gui.catalogue.check_plots import backtest_plots
+
+    return backtest_plots(analysis)
+
+
 def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
     from bayesdec_gui.topics.compare.text import comparison_blocks
 
@@ -232,9 +238,7 @@ SECTIONS = (
         applies=lambda analysis, _: analysis.checks.is_backtest,
         blocks=_backtest_blocks,
         to_json=_backtest_results,
-        plots=lambda analysis: (
-            ("loss-by-group", "limits-by-group") if analysis.checks.grouping else ("drift", "action-shares")
-        ),
+        plots=_backtest_plots,
         plot_height=lambda _: 80,
     ),
     ResultSection(

@@ -32,7 +32,9 @@ class Groups(NamedTuple):
     """What the groups are, such as "region" or "month of date"."""
     names: tuple[str, ...]
     codes: NDArray[np.int16]
-    """Each row's position in `names`."""
+    """Each row's position in `names`, the last of which is for the rows that have no group."""
+    are_periods: bool = False
+    """Whether the groups follow each other in time."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -247,6 +247,10 @@ class Evaluator:
         is_quick = self.cross_validate is None and self._can_visit_every_case and self._unseen.ready
         return self.rule_cache.deferred("on new cases", work, is_quick)
 
+    def held_out_rows(self, progress: Progress) -> Population:
+        """Return the rows one by one, each with the likelihoods of a fit to the other folds."""
+        return self._unseen.get(progress).row_population(self.rule, ignore_progress)
+
     @property
     def auc_on_new_cases(self) -> Deferred[AucEstimate]:
         """The AUC of the held-out likelihood ratios. That of the model's one number needs no fit, and so is its own."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.curves import BinaryMetrics
-from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size
+from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.rules.odds import odds_at_thresholds
@@ -46,6 +46,8 @@ class RuleMetrics:
     """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
+    mix_is_sampled: bool = False
+    """Whether the classes' shares were counted on the same rows, so that the predictive values share their error."""
 
     @property
     def conditional(self) -> Floats:
@@ -123,6 +125,13 @@ class RuleMetrics:
         """Return the rates of class `k` against the rest, where these actions count as calling a case that class."""
         table = self._one_against_rest(k, positive_actions)
         values, intervals = BinaryMetrics.of(table, self.priors[k]), self.intervals_at(table[:, 1], k)
+        if self.mix_is_sampled and intervals is not None:
+            is_own = np.arange(len(self.priors))[:, None] == k
+            is_called = np.broadcast_to(
+                np.isin(np.arange(self.conditional.shape[1]), positive_actions), self.conditional.shape
+            )
+            for i, (own, called) in enumerate([(is_own, is_called), (~is_own, ~is_called)], start=2):
+                intervals[i] = rate_interval(self.performance, own & called, called) or intervals[i]
         return Rates(values, intervals, self._numerical_errors(k, positive_actions))
 
     def actions_by_class(self) -> dict[int, list[int]]:

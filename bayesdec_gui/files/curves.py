@@ -12,12 +12,16 @@ from bayesdec_gui.util.encoding import Json, csv_bytes, finite_or_none
 def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[float]]]:
     """Yield the name, the x values and the y values of each thing in a chart that is worth exporting.
 
-    Those are its named curves and bars, outlines, labelled points, decision regions and the areas of its tiles.
+    Those are its named curves, bars and dots, outlines, labelled points, decision regions and the areas of its tiles.
     """
     for mark in chart.marks:
         if mark.key and (isinstance(mark, Curve) or (isinstance(mark, Bars) and mark.bottom is None)):
-            x = [chart.x_names[int(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
+            x = [chart.x_names[round(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
             yield mark.key, x, (mark.y + 0.0).tolist()
+    dots = [mark for mark in chart.marks if isinstance(mark, Dot) and mark.key and chart.x_names]
+    for key in dict.fromkeys(each.key for each in dots):
+        own = [each.at for each in dots if each.key == key]
+        yield key, [chart.x_names[round(at.x)] for at in own], [float(at.y) for at in own]
     yield from ((key, ring[:, 0].tolist(), ring[:, 1].tolist()) for key, ring in _outlines(chart))
     if chart.paired:
         for mark in chart.marks:

@@ -137,6 +137,28 @@ class SavedFigures(_Record, frozen=True):
     """The part of `conditional`, and the share of the loss, that comes from rows with no label, if there are any."""
 
 
+class SavedEstimate(_Record, frozen=True):
+    """Holds a figure with its 95% interval."""
+
+    value: float
+    interval: tuple[float, float] | None = None
+
+
+class Derivation(_Record, frozen=True):
+    """Holds what a validation is set beside. It is cross-validated if `on_new_cases` is, and for the second class."""
+
+    auc: SavedEstimate | None = None
+    calibration_slope: SavedEstimate | None = None
+    calibration_intercept: SavedEstimate | None = None
+    brier_score: SavedEstimate | None = None
+    roc: Matrix = ()
+    """The false and the true positive rates at a few dozen points of the curve."""
+
+    def __post_init__(self) -> None:
+        if self.roc and (len(self.roc) != 2 or len(self.roc[0]) != len(self.roc[1]) or not self.roc[0]):
+            raise ScenarioError("a ROC curve needs two rows of equal length")
+
+
 class Histogram(_Record, frozen=True):
     """Holds how one quantity was spread in each class, against which new cases are tested for a change."""
 
@@ -221,6 +243,7 @@ class SavedRule(_Record, frozen=True):
     """The count on the training rows."""
     on_new_cases: SavedFigures | None = None
     """The same under cross-validation, if the rule was chosen on those rows."""
+    derivation: Derivation | None = None
     posteriors: tuple[Histogram, ...] = ()
     """How the first few posteriors were spread among the training rows, if there are several variables."""
     table: DataSpec | None = None

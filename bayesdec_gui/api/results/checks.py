@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.api.results.base import Renderer, Result
-from bayesdec_gui.catalogue.check_plots import CHECKS
+from bayesdec_gui.catalogue.check_plots import CHECKS, backtest_plots
 from bayesdec_gui.catalogue.plots import FIGURE, plots_for
 from bayesdec_gui.display.document import Block
 from bayesdec_gui.files.data import analysis_with_data
@@ -19,9 +19,6 @@ from bayesdec_gui.util.records import as_json
 
 class _CheckResult(Result):
     """Serves as the base of the results on other cases, which are found without the rule's own rows."""
-
-    def _default_plots(self) -> list[str]:
-        return plots_for(self._analysis, CHECKS)[:2] or [FIGURE]
 
     def _analysis_to_plot(self, names: Sequence[str]) -> Analysis:
         if set(names) <= set(CHECKS):
@@ -70,6 +67,9 @@ class BacktestResult(_CheckResult):
     def _blocks(self) -> list[Block]:
         return backtest_blocks(self._analysis)
 
+    def _default_plots(self) -> list[str]:
+        return list(backtest_plots(self._analysis))
+
 
 class ComparisonResult(_CheckResult):
     """Holds how several rules did on the same cases, as `compare` returns it. `str()` gives it as text.
@@ -106,3 +106,6 @@ class ComparisonResult(_CheckResult):
 
     def _blocks(self) -> list[Block]:
         return comparison_blocks(self._analysis)
+
+    def _default_plots(self) -> list[str]:
+        return plots_for(self._analysis, ("compared-roc", "compared-decision-curve")) or [FIGURE]

@@ -86,9 +86,8 @@ def read_groups(table: Table, grouping: Grouping, progress: Progress) -> Groups:
     if not texts:
         return Groups(title, (MISSING,), np.zeros(len(cells), np.int16))
     codes = {value: code_of[text.casefold()] for value, text in texts.items()}
-    return Groups(
-        title, (*names, MISSING), cells.replace_strict(codes, default=len(names), return_dtype=pl.Int16).to_numpy()
-    )
+    of_rows = cells.replace_strict(codes, default=len(names), return_dtype=pl.Int16).to_numpy()
+    return Groups(title, (*names, MISSING), of_rows, has_dates)
 
 
 def _too_many_error(title: str) -> ScenarioError:

@@ -15,6 +15,7 @@ from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance, needs_labels
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.evaluation.validity import CalibrationCurve
 from bayesdec_gui.model.rule_options import Limit, Rate
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.queues import most_used, times_full
@@ -31,8 +32,10 @@ from bayesdec_gui.topics.backtest.rows import (
     usable_rows,
     was_made_from,
 )
+from bayesdec_gui.topics.backtest.subgroups import Measure, Subgroup, measures
 from bayesdec_gui.topics.backtest.telling_columns import Allowance, allowance
 from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table, counted_rows
+from bayesdec_gui.topics.backtest.validation import Validation, validation
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
@@ -95,6 +98,14 @@ class Figures(Record, frozen=True):
     mix: dict[str, float]
     """The share of all the cases that is in each class."""
     limits: list[LimitCheck]
+    auc: float | UnsetType = UNSET
+    auc_interval: Interval | UnsetType = UNSET
+    calibration_slope: float | UnsetType = UNSET
+    calibration_slope_interval: Interval | UnsetType = UNSET
+    calibration_intercept: float | UnsetType = UNSET
+    calibration_intercept_interval: Interval | UnsetType = UNSET
+    brier_score: float | UnsetType = UNSET
+    brier_score_interval: Interval | UnsetType = UNSET
     drift: Drift | UnsetType = UNSET
     """How the cases differ from those that the rule was made for, if some have no label."""
     estimated_mix: dict[str, float] | UnsetType = UNSET
@@ -139,10 +150,14 @@ class Backtest:
     metrics: RuleMetrics
     """The rates on all of the cases."""
     points: list[OperatingPoint]
-    expected_basis: Basis | None
-    """The cases that the stated risk is on."""
-    expected_shares: Floats | None
-    """The share of those that gets each action."""
+    validation: Validation
+    calibration: CalibrationCurve | None
+    measures: list[Measure]
+    """The accuracy of each group, if the cases are parted."""
+    periods: int
+    """How many of the groups, from the first, follow each other in time."""
+    stated: Performance | None
+    """What the rule leads one to expect of new cases."""
     watched: list[Watched]
     """Each quantity that was tested for drift."""
     new_cases: NewCases
@@ -152,6 +167,16 @@ class Backtest:
     remarks: tuple[str, ...]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
+
+    @property
+    def expected_basis(self) -> Basis | None:
+        """The cases that the stated figures are on."""
+        return None if self.stated is None else self.stated.basis
+
+    @property
+    def expected_shares(self) -> Floats | None:
+        """The share of those that gets each action."""
+        return None if self.stated is None else self.stated.confusion.sum(axis=0)
 
     @cached_property
     def has_labels(self) -> bool:
@@ -198,7 +223,12 @@ def backtest(
         check_covers_priors(outcomes, rule.model)
     priors = np.array(rule.model.priors) if at_priors else None
 
-    def figures_of(members: Ints | slice, expected_risk: float | None, peers: int = 1) -> tuple[Figures, Performance]:
+    # A group's own mix is part of what its posteriors must get right, so a row weighs there what it does in the whole.
+    class_factors = every_row.class_weights(priors) / np.where(outcomes.sizes > 0, outcomes.sizes, 1)
+
+    def figures_of(
+        members: Ints | slice, expected_risk: float | None, peers: int = 1
+    ) -> tuple[Figures, Performance, Outcomes, Validation]:
         own = counted.take(members)
         if watch is not None and not isinstance(members, slice):
             own = own.watched_by(watch, posteriors, peers)
@@ -210,22 +240,28 @@ def backtest(
         )
         if len(rows) > new_cases.total:  # the two parts of a row are one row
             figures = structs.replace(figures, rows=len(np.unique(sources[own.origins][cases.actions >= 0])))
-        return _with_drift(figures, own, rule.model.classes), performance
+        decided, masses = cases.take(cases.rows_with_an_action), class_factors * cases.sizes
+        own_posteriors = posteriors[:, own.origins[cases.rows_with_an_action]]
+        mix_is_sampled = not at_priors or peers > 1
+        found = validation(rule, decided, own_posteriors, positive, masses / (masses.sum() or 1), mix_is_sampled)
+        figures = structs.replace(figures, **found.figures.fields)
+        return _with_drift(figures, own, rule.model.classes), performance, decided, found
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
-    overall, performance = figures_of(slice(None), None if stated is None else stated.risk)
+    overall, performance, _, validated = figures_of(slice(None), None if stated is None else stated.risk)
     parts = _members(groups, sources[origins]) if groups else []
-    segments = {
-        name: figures_of(members, overall.expected_risk, len(parts))[0]
-        for name, members in with_progress(parts, part_of(progress, 0.5, 1))
-        if (every_row.actions[members] >= 0).any()
-    }
-    metrics, watched, allowed = RuleMetrics(performance), [], None
+    segments, subgroups = {}, {}
+    for name, members in with_progress(parts, part_of(progress, 0.5, 1)):
+        if (every_row.actions[members] >= 0).any():
+            segments[name], _, decided, found = figures_of(members, overall.expected_risk, len(parts))
+            subgroups[name] = Subgroup(decided, found, is_tested=name != parts[-1][0])
+    metrics, watched, allowed = RuleMetrics(performance, mix_is_sampled=not at_priors), [], None
     if watch is not None:
         cases, kept = as_in_the_table(every_row)
         watched, used = watch.watched(cases), posteriors[:, origins[kept]]
         if not (rows.labels >= 0).any():
             allowed = allowance(cases, watch.at_mix(used, counted.new_mix.shares) if counted.new_mix else used, watched)
+    points = [] if positive is None else metrics.points(rule, positive)
     return Backtest(
         summary=Summary(
             basis=basis,
@@ -243,9 +279,12 @@ def backtest(
         outcomes=outcomes,
         posteriors=posteriors[:, origins][:, every_row.rows_with_an_action],
         metrics=metrics,
-        points=[] if positive is None else metrics.points(rule, positive),
-        expected_basis=None if stated is None else stated.basis,
-        expected_shares=None if stated is None else stated.confusion.sum(axis=0),
+        points=points,
+        validation=validated,
+        calibration=None if validated.odds is None else validated.odds.curve,
+        measures=measures(subgroups, points, positive),
+        periods=sum(each.is_tested for each in subgroups.values()) if groups and groups.are_periods else 0,
+        stated=stated,
         watched=watched,
         new_cases=new_cases,
         group_names=rows.group_names,

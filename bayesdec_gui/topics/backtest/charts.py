@@ -56,20 +56,23 @@ def _series(
     values: Sequence[float | None],
     intervals: Sequence[Interval | None],
     colour_id: ColourId,
+    periods: int,
     shift: float = 0.0,
 ) -> list[Mark]:
-    """Return a dot with its error bar for each group, joined by a faint line."""
+    """Return a dot with its error bar for each group. A faint line joins the first `periods`, which are of time."""
     x, y = np.arange(len(values), dtype=float) + shift, np.array(values, float)
+    dots = [Point(at, value) for at, value in zip(x, y, strict=True) if not np.isnan(value)]
     return [
-        Curve(x, y, 1.0, opacity=0.45, colour_id=colour_id, key=name),
+        *([Curve(x[:periods], y[:periods], 1.0, opacity=0.45, colour_id=colour_id)] if periods else []),
         *(Whisker(at, each, colour_id=colour_id) for at, each in zip(x, intervals, strict=True) if each),
-        *(Dot(Point(at, value), colour_id=colour_id) for at, value in zip(x, y, strict=True) if not np.isnan(value)),
+        *(Dot(each, colour_id=colour_id, key=name) for each in dots),
     ]
 
 
 def _by_group(summary: Summary, title: str, y_label: str, marks: list[Mark], caption: str) -> Chart:
     names = list(summary.segments or ())
-    heights = np.concatenate([[0.0], *(each.y for each in marks if isinstance(each, Curve | Whisker))])
+    dots = [each.at.y for each in marks if isinstance(each, Dot)]
+    heights = np.concatenate([[0.0], dots, *(each.y for each in marks if isinstance(each, Curve | Whisker))])
     low, high = np.nanmin(heights), np.nanmax(heights)
     ranges = (-0.5, len(names) - 0.5), (1.08 * low, 1.08 * high or float(low == 0))
     # A year that every week or month shares goes in the axis's title, so that the ticks have room.
@@ -95,19 +98,20 @@ def loss_by_group(analysis: Analysis, _: Figure) -> Chart:
     if not result.has_labels:
         marks = [
             _level(len(groups), words.shown(summary.expected_risk), "when made", MUTED),
-            *_series("expected", values, intervals, 0),
+            *_series("expected", values, intervals, 0, result.periods),
         ]
         return _by_group(summary, f"Expected {words.payoff}", f"{words.payoff} a case", marks, "There are no labels.")
     marks = [
         _level(len(groups), words.shown(summary.expected_risk), "expected", MUTED),
-        *_series("incurred", values, intervals, 0),
+        *_series("incurred", values, intervals, 0, result.periods),
     ]
     return _by_group(summary, f"Mean {words.payoff}", f"{words.payoff} a case", marks, "Bars are 95% intervals.")
 
 
 def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
     """Return the chart of each limit's rate in each group."""
-    summary = analysis.need(requested_backtest(analysis)).summary
+    result = analysis.need(requested_backtest(analysis))
+    summary = result.summary
     groups, marks = (summary.segments or {}).values(), list[Mark]()
     are_counts = all(each.count is not UNSET for each in summary.limits)
     for j, overall in enumerate(summary.limits):
@@ -121,7 +125,7 @@ def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
         marks.append(_level(len(groups), overall.limit.bound, "", j))
         if overall.expected is not UNSET:
             name, rates = f"{name} (expected)", [None if each.expected is UNSET else each.expected for each in checks]
-        marks += _series(name, rates, intervals, j, shift)
+        marks += _series(name, rates, intervals, j, result.periods, shift)
     return _by_group(summary, "Limits", "cases" if are_counts else "rate", marks, "Dashed lines are the limits.")
 
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import fullness_text
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.formats import (
     abbreviate,
     as_sentence,
@@ -22,14 +22,17 @@ from bayesdec_gui.display.new_cases import new_case_warnings
 from bayesdec_gui.display.rule_words import NO_RISK_INTERVAL, free_rejection_notes
 from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.validity import Estimate
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.topics.backtest.accuracy_text import auc_cell, groups_table, groups_text, prior_text, validation_table
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.savings import Remedy
+from bayesdec_gui.topics.backtest.validation import derived_validity
 from bayesdec_gui.topics.backtest.watch_text import (
     action_blocks,
     assumption_text,
@@ -39,7 +42,6 @@ from bayesdec_gui.topics.backtest.watch_text import (
     new_mix_text,
     telling_text,
 )
-from bayesdec_gui.topics.evaluate.text.rates import accuracy_table, class_tests, cut_tests
 from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
@@ -104,37 +106,76 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
 
 @when_ready(if_none=CANNOT_BE_USED)
 def backtest_blocks(analysis: Analysis) -> list[Block]:
-    """Return the whole backtest: the loss incurred, the limits, what changed, any groups, the counts and the rates."""
+    """Return the finding in a sentence and its table, then any limits, and the rest in folds."""
     result = analysis.need(requested_backtest(analysis))
-    words, figures = terms(analysis.scenario), result.summary
+    words, figures, source = terms(analysis.scenario), result.summary, source_text(analysis)
     if not result.has_labels:
         return _blocks_without_labels(analysis, result, words)
-    performance, classes = result.metrics.performance, result.rule.model.classes
-    incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
-    interval = loss_interval_text(figures.risk_interval, words.sign)
-    notes = [rows_note(figures.at_priors, figures.rows, figures.left_out), *backtest_warnings(result)]
-    on_unlabelled = unlabelled_text(performance, classes), new_mix_text(result), hidden_labels_text(performance)
-    if figures.case_count:
-        notes.insert(1, f"The rows are of {figures.case_count:,} cases, which the intervals count.")
-    if result.expected_basis == "training data" and not result.is_on_training_rows:
-        notes.append("The expected figure comes from the rows that chose the rule, so it is a little optimistic.")
-    if figures.risk_interval is None:
-        notes.append(NO_RISK_INTERVAL)
+    assert analysis.checks.source is not None
+    by_loss, by_accuracy = _segment_blocks(result, words), groups_table(result)
+    loss_title = f"The mean {words.payoff} in each group"
+    if result.periods or not by_accuracy:
+        groups = [*by_loss, *_fold("Accuracy in each period", by_accuracy)]
+    else:
+        groups = [*by_accuracy, *(by_loss if figures.limits else _fold(loss_title, by_loss))]
+    leads_with_groups = bool(by_accuracy) and not result.periods
+    if analysis.checks.source.is_own_data:
+        counted = "These are counts on the rows that the rule was made from." if result.is_on_training_rows else ""
+        notes = footnote(counted, left_out_text(figures.left_out), *_unlabelled_sentences(result))
+        lead = [Paragraph(groups_text(result), strong=True)] if by_accuracy else []
+        return [*lead, *groups[:2], *notes, *groups[2:]]
+    finding = _finding_text(result, words)
+    table = [*validation_table(result, source, words), *footnote(*_notes(result))]
     return [
-        Heading(f"The unchanged rule on {source_text(analysis)}"),
-        Paragraph(
-            f"Its mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
-        ),
+        Heading(f"The unchanged rule on {source}"),
+        Paragraph(groups_text(result) if leads_with_groups else finding, strong=True),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
-        *map(Paragraph, filter(None, on_unlabelled)),
-        *([Paragraph(_RECALIBRATED)] if figures.recalibrated else []),
-        Paragraph(" ".join(notes), quiet=True),
+        *(groups or table),
+        *map(Paragraph, filter(None, [*_unlabelled_sentences(result), prior_text(result)])),
+        *footnote(left_out_text(figures.left_out), *backtest_warnings(result)),
         *_limit_table(figures),
+        *_fold(
+            "All the cases, beside the derivation", [Paragraph(finding)] * leads_with_groups + table if groups else []
+        ),
         *_change_blocks(analysis, result),
-        *_segment_blocks(result, words),
-        *_count_blocks(figures, result.rule.policy.actions),
-        *_rate_blocks(result),
+        *_fold("The counts", _count_blocks(figures, result.rule.policy.actions)),
     ]
+
+
+def _fold(title: str, blocks: list[Block]) -> list[Block]:
+    return [Fold(title, lambda: blocks)] if blocks else []
+
+
+def _finding_text(result: Backtest, words: Terms) -> str:
+    """Say how well the evidence ranked these cases and what the rule cost, each beside what was expected."""
+    figures, auc = result.summary, result.validation.figures.auc
+    interval = loss_interval_text(figures.risk_interval, words.sign)
+    incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
+    loss = f"mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
+    if auc is None:
+        return f"Its {loss}"
+    derived = derived_validity(result.rule, result.positive).auc
+    against = "" if derived is None else f", against {auc_cell(Estimate(derived.value))} in derivation"
+    return f"Its AUC was {auc_cell(auc)}{against}, and its {loss}"
+
+
+def _unlabelled_sentences(result: Backtest) -> list[str]:
+    performance, classes = result.metrics.performance, result.rule.model.classes
+    recalibrated = _RECALIBRATED if result.summary.recalibrated else ""
+    return [unlabelled_text(performance, classes), new_mix_text(result), hidden_labels_text(performance), recalibrated]
+
+
+def _notes(result: Backtest) -> list[str]:
+    """Return the sentences on how the figures of all the cases were counted."""
+    figures = result.summary
+    notes = [rows_note(figures.at_priors, figures.rows, {})]
+    if figures.case_count:
+        notes.append(f"The rows are of {figures.case_count:,} cases, which the intervals count.")
+    if result.expected_basis == "training data" and not result.is_on_training_rows:
+        notes.append(
+            "The derivation's figures come from the rows that chose the rule, so they are a little optimistic."
+        )
+    return [*notes, NO_RISK_INTERVAL] if figures.risk_interval is None else notes
 
 
 def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -> list[Block]:
@@ -212,18 +253,6 @@ def _count_blocks(figures: Figures, actions: Sequence[str]) -> list[Block]:
     return [Heading("The cases, by true class and action"), Grid(rows, ("True class", *actions))]
 
 
-def _rate_blocks(result: Backtest) -> list[Block]:
-    """Return the sensitivity and the like on the backtest's cases, at each cut or for each class."""
-    metrics, classes = result.metrics, result.rule.model.classes
-    if (positive := result.positive) is None:
-        title, tests = "Each class against the rest", class_tests(metrics, classes)
-    else:
-        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
-        tests = cut_tests(result.rule, result.rule.line, metrics, result.points, positive)
-    table = accuracy_table(tests, classes, "on the validation cases", metrics.performance.discount is None)
-    return [Heading(title), *table] if table else []
-
-
 def _risk_text(figures: Figures, words: Terms) -> str:
     return "a class is absent" if figures.risk is None else number(words.shown(figures.risk), 3)
 
@@ -255,7 +284,7 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
     return [Heading(f"By {summary.by}"), Grid(rows, header), *([Paragraph(key, quiet=True)] if has_excess else [])]
 
 
-@when_ready("What changed")
+@when_ready(quiet=True)
 def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
     if result.is_on_training_rows:
         return []
@@ -266,7 +295,15 @@ def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
         _calibration_text(found.changes),
         _savings_text(found, result.summary),
     ]
-    return [Heading("What changed"), *map(Paragraph, filter(None, sentences))]
+    changes = found.changes
+    kinds = {
+        "the mix of classes": changes.mix_changed,
+        "the evidence": changes.changed_classes,
+        "the calibration": changes.calibration_changed,
+    }
+    changed = join_words([name for name, has_changed in kinds.items() if has_changed])
+    title = f"A change in {changed}, and what would help" if changed else "No change beyond chance"
+    return _fold(title, [Heading("What changed"), *map(Paragraph, filter(None, sentences))])
 
 
 def _mix_text(found: Findings, model: ProbabilityModel) -> str:

@@ -109,6 +109,11 @@ def _cells(test: Test, with_counts: bool) -> list[str]:
     return cells
 
 
+def named_cells(test: Test, with_counts: bool) -> dict[str, str]:
+    """Return the same cells by the names of their figures."""
+    return dict(zip((*_SHARES, *_RATIOS), _cells(test, with_counts), strict=True))
+
+
 def _held_out_cells(test: Test) -> list[str]:
     if isinstance(test.held_out, str):
         return [test.held_out] * len(_SHARES)

@@ -1,0 +1,207 @@
+"""Writes a backtest's two tables for a paper: its figures beside the derivation's, and those of its groups."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec import UNSET
+
+from bayesdec_gui.display.document import Block, Grid, Paragraph
+from bayesdec_gui.display.estimates import number_cell, rate_cell
+from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value_text, percent
+from bayesdec_gui.evaluation.intervals import risk_interval
+from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.evaluation.validity import Estimate
+from bayesdec_gui.model.terms import Terms
+from bayesdec_gui.topics.backtest.backtesting import Backtest
+from bayesdec_gui.topics.backtest.subgroups import Measure
+from bayesdec_gui.topics.backtest.validation import Validity, derived_validity
+from bayesdec_gui.topics.evaluate.text.rates import Test, class_tests, cut_tests, named_cells
+from bayesdec_gui.util.words import join_words
+
+_FIGURE_NAMES = ("AUC", "Calibration slope", "Calibration intercept", "Brier score")
+_MOST_GROUPS_ACROSS = 3
+_LEVEL = 0.05
+_NONE = "–"
+
+Column = dict[str, str]
+"""The cells of one set of cases, by the name of their row."""
+
+
+def figure_cell(estimate: Estimate | None, decimals: int = 2) -> str:
+    """Format a figure and its interval to so many decimals, as in "0.73 (0.63 to 0.83)"."""
+    if estimate is None:
+        return _NONE
+    if math.isinf(estimate.value):
+        return "none: the classes are separated"
+
+    def text(value: float) -> str:
+        return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+    return text(estimate.value) + (f" ({' to '.join(map(text, estimate.interval))})" if estimate.interval else "")
+
+
+def auc_cell(auc: Estimate | None) -> str:
+    """Format an AUC, with a third decimal where it is close to 1."""
+    return figure_cell(auc, 3 if auc is not None and auc.value > 0.95 else 2)
+
+
+def _figure_cells(figures: Validity) -> Column:
+    auc, slope, intercept, brier = figures
+    brier_decimals = (
+        3 if brier is None or not 0 < brier.value < 0.01 else min(1 - math.floor(math.log10(brier.value)), 6)
+    )
+    cells = auc_cell(auc), figure_cell(slope), figure_cell(intercept), figure_cell(brier, brier_decimals)
+    return {name: cell for name, cell, each in zip(_FIGURE_NAMES, cells, figures, strict=True) if each is not None}
+
+
+def _tests(result: Backtest, metrics: RuleMetrics) -> list[Test]:
+    """Return the rule's cuts, or its classes, with the figures of these cases or of the rule's own."""
+    rule, positive = result.rule, result.positive
+    if positive is None:
+        return class_tests(metrics, rule.model.classes)
+    tests = cut_tests(rule, rule.line, result.metrics, result.points, positive) if metrics.priors.all() else []
+    return [each._replace(metrics=metrics) for each in tests]
+
+
+def _suffix(result: Backtest, test: Test) -> str:
+    """Return what follows a rate's name to say which class it is for, or which cut if there are several."""
+    if result.positive is None:
+        return f" for {test.name}"
+    return f", {test.name}" if len(result.points) > 1 else ""
+
+
+def _rate_cells(result: Backtest, metrics: RuleMetrics, with_counts: bool) -> Column:
+    tests = _tests(result, metrics)
+    cells = {"Positive result": str(tests[0].name)} if len(tests) == 1 else {}
+    for test in tests:
+        shares = list(named_cells(test, with_counts).items())[: None if len(tests) == 1 else 4]
+        cells |= {name + _suffix(result, test): cell for name, cell in shares}
+    return cells
+
+
+def _column(
+    result: Backtest, metrics: RuleMetrics, figures: Validity, loss: Sequence[float] | None, words: Terms, counted: bool
+) -> Column:
+    performance, cells = metrics.performance, Column()
+    if performance.counts is not None:
+        cells["Cases"] = count_text(round(float(performance.counts.sum()), 6))
+    if (k := result.positive) is not None:
+        cells[f"Prevalence of {result.rule.model.classes[k]}"] = rate_cell(performance.priors[k])
+    cells |= _figure_cells(figures) | _rate_cells(result, metrics, counted)
+    interval = None if loss is None else list(map(words.shown, loss))
+    return cells | {f"Mean {words.payoff}": number_cell(words.shown(performance.risk), interval)}
+
+
+def derivation_name(result: Backtest) -> str:
+    """Name the cases that the rule's own figures are on."""
+    names = {"held-out data": "Derivation, cross-validated", "model": "Under the model"}
+    return names.get(result.expected_basis or "", "Derivation")
+
+
+def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]:
+    """Return the figures of these cases beside those that the rule states, with a note on how to read them."""
+    summary, saved = result.summary, result.rule.saved
+    are_plain = result.outcomes.discount is None
+    columns = {
+        "Validation": _column(
+            result, result.metrics, result.validation.figures, summary.risk_interval, words, are_plain
+        )
+    }
+    if result.stated is not None:
+        loss = saved.on_new_cases.risk_interval if saved.on_new_cases else risk_interval(result.stated, 4000)
+        derived = derived_validity(result.rule, result.positive)
+        are_plain = result.stated.basis == "training data" and result.stated.discount is None
+        columns[derivation_name(result)] = _column(result, RuleMetrics(result.stated), derived, loss, words, are_plain)
+    rows = [(name, *(each.get(name, _NONE) for each in columns.values())) for name in columns["Validation"]]
+    notes = ["In brackets are 95% intervals."]
+    if result.validation.figures.calibration_intercept is not None:
+        notes.append(
+            "Perfect calibration has a slope of 1 and an intercept of 0. A slope below 1 means that the stated risks "
+            "are too extreme, and an intercept above 0 that they are too low on the whole."
+        )
+    caption = f"Validation of the unchanged rule on {source}"
+    table = Grid(rows, ("", *columns), name="validation", caption=caption)
+    return [table, Paragraph(" ".join(notes), quiet=True)]
+
+
+def prior_text(result: Backtest) -> str:
+    """Say that typed priors are what shifts the calibration, or return "" unless they are."""
+    k, training, intercept = (
+        result.positive,
+        result.rule.saved.training,
+        result.validation.figures.calibration_intercept,
+    )
+    if k is None or result.summary.at_priors or intercept is None or intercept.interval is None:
+        return ""
+    prior, share, (low, high) = result.rule.model.priors[k], result.outcomes.mix[k], intercept.interval
+    was_counted = training is not None and math.isclose(prior * sum(training.counts), training.counts[k], rel_tol=0.01)
+    if was_counted or low <= 0 <= high or not 0 < prior < 1:
+        return ""
+    shift = math.log(share / (1 - share) * (1 - prior) / prior)
+    if not 0.5 < shift / intercept.value < 2:
+        return ""
+    return (
+        f"These cases are {percent(share)} “{result.rule.model.classes[k]}” and the prior is {percent(prior)}, which "
+        f"alone gives an intercept of {number(shift, 2)}. Cases that were sampled by class should count at the priors."
+    )
+
+
+def measure_name(result: Backtest, measure: Measure) -> str:
+    """Name a figure that the groups are compared on."""
+    if measure.of is None:
+        return "AUC"
+    if isinstance(measure.of, int):
+        return f"Sensitivity for {result.rule.model.classes[measure.of]}"
+    test = next(each for each in _tests(result, result.metrics) if each.positive_actions == measure.of.positive_actions)
+    return measure.figure.capitalize() + _suffix(result, test)
+
+
+def groups_text(result: Backtest) -> str:
+    """Say which figures differ among the groups by more than chance."""
+    by, tested = result.summary.by, [(each, each.difference.p_value) for each in result.measures if each.difference]
+
+    def named(measure: Measure) -> str:
+        name = measure_name(result, measure)
+        return name if measure.figure == "auc" else name[0].lower() + name[1:]
+
+    if not tested:
+        return f"There are too few cases in the groups to test for a difference by {by}."
+    if differing := [f"{named(each)} ({p_value_text(p_value)})" for each, p_value in tested if p_value < _LEVEL]:
+        return f"The groups by {by} differ in {join_words(abbreviate(differing))}."
+    figures = list(dict.fromkeys("AUC" if each.figure == "auc" else each.figure for each, _ in tested))
+    listed = " or ".join(filter(None, [", ".join(figures[:-1]), figures[-1]]))
+    return f"These cases show no difference by {by} in {listed}, beyond chance."
+
+
+def _group_cell(measure: Measure, group: str) -> str:
+    if (estimate := measure.estimates.get(group)) is None or measure.figure == "auc":
+        return auc_cell(estimate)
+    return rate_cell(*estimate, measure.counts.get(group))
+
+
+def groups_table(result: Backtest) -> list[Block]:
+    """Return each group's accuracy with the tests of difference. A few groups go across, and more go down."""
+    summary, measures = result.summary, result.measures
+    if summary.by is UNSET or summary.segments is UNSET or not measures:
+        return []
+    names, tests = [measure_name(result, each) for each in measures], [each.difference for each in measures]
+    table = [
+        (summary.by, "Rows", *names),
+        *(
+            (group, f"{figures.rows:,}", *(_group_cell(each, group) for each in measures))
+            for group, figures in summary.segments.items()
+        ),
+        ("Difference", "", *(p_value_text(each.p_value) if each else _NONE for each in tests)),
+    ]
+    if len(summary.segments) <= max(_MOST_GROUPS_ACROSS, len(measures) - 1):
+        table = list(zip(*table, strict=True))
+    by_test = {
+        each.test: [name for name, own in zip(names, tests, strict=True) if own and own.test == each.test]
+        for each in tests
+        if each
+    }
+    methods = [f"{test} ({', '.join(abbreviate(own))})" for test, own in by_test.items()]
+    note = f" The p-values are by {join_words(methods)}, and are not adjusted for their number." if methods else ""
+    cut = f", at {_tests(result, result.metrics)[0].name}" if len(result.points) == 1 else ""
+    grid = Grid(table[1:], table[0], name="groups", caption=f"Accuracy by {summary.by}{cut}")
+    return [grid, Paragraph(f"In brackets are 95% intervals.{note}", quiet=True)]
