@@ -1,46 +1,64 @@
 """The list of the tables for a paper, by the names that commands ask for them by."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.sections import Request, sections_for
-from bayesdec_gui.display.document import Block, Grid, standing_alone, unfolded
+from bayesdec_gui.display.document import Block, Grid, Paragraph, standing_alone, unfolded
+from bayesdec_gui.topics.backtest.text import backtest_blocks
+from bayesdec_gui.topics.compare.text import comparison_blocks
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
+from bayesdec_gui.topics.evaluate.text.accuracy import accuracy_blocks
 from bayesdec_gui.util.checks import ScenarioError
 
 
 class Table(NamedTuple):
     """Says where a table for a paper is found."""
 
-    sections: tuple[str, ...]
-    """The keys of the result sections that may hold it, with the one to prefer first."""
+    blocks: Callable[[Analysis], list[Block]]
     needs: str
+    is_asked_for: Callable[[Analysis], bool] | None = None
+    """Says whether an analysis's checks call for it. It is None for a table of the scenario's own cases."""
+
+
+def _is_on_other_cases(analysis: Analysis) -> bool:
+    return analysis.checks.source is not None and not analysis.checks.source.is_own_data
 
 
 TABLES = {
-    "accuracy": Table(("backtest", "performance"), "labelled cases or a model, and a rule that tells classes apart"),
-    "cut-offs": Table(("cut-offs",), "labelled cases with one score for two classes"),
-    "groups": Table(("backtest",), "a column of groups (by=)"),
-    "validation": Table(("backtest",), "other labelled cases (on=)"),
-    "comparison": Table(("comparison",), "another rule to compare with (vs=)"),
-    "coefficients": Table(("inputs",), "a logistic model"),
+    "accuracy": Table(accuracy_blocks, "labelled cases or a model, and a rule that tells the classes apart"),
+    "cut-offs": Table(cut_off_blocks, "two classes along one number"),
+    "groups": Table(backtest_blocks, "labelled cases in groups (by=)", lambda each: each.checks.grouping is not None),
+    "validation": Table(backtest_blocks, "other labelled cases (on=)", _is_on_other_cases),
+    "comparison": Table(comparison_blocks, "another rule to compare with (vs=)", lambda each: bool(each.checks.rivals)),
 }
 
 
 def table_among(blocks: Iterable[Block], name: str) -> Grid | None:
-    """Return the first table of this name with its caption and footnote, or None if there is none."""
+    """Return the first table of this name in full, with its caption and footnote, or None if there is none."""
     shown = unfolded(blocks)
-    named = (standing_alone(shown, i) for i, each in enumerate(shown) if isinstance(each, Grid) and each.name == name)
-    return next(named, None)
+    positions = (i for i, each in enumerate(shown) if isinstance(each, Grid) and each.name == name)
+    return next((standing_alone(shown, i).in_full() for i in positions), None)
 
 
 def named_table(analysis: Analysis, name: str) -> Grid:
-    """Return a table for a paper. Raises ScenarioError if there is no such name, or the analysis has no such table."""
-    if name not in TABLES:
+    """Return a table for a paper, as the analysis's checks ask for it or else from the first saved section that does.
+
+    Raises ScenarioError if there is no such name, or the analysis has no such table.
+    """
+    if name == "accuracy" and _is_on_other_cases(analysis):
+        name = "validation"  # which holds the accuracy on those cases
+    if (table := TABLES.get(name)) is None:
         raise ScenarioError(f"no table is called “{name}”; choose from {', '.join(TABLES)}")
-    request = Request("report")
-    sections = {each.key: each for each in sections_for(analysis, request)}
-    for key in TABLES[name].sections:
-        if key in sections and (table := table_among(sections[key].blocks(analysis, request), name)) is not None:
-            return table
-    raise ScenarioError(f"the table “{name}” needs {TABLES[name].needs}")
+    source: Analysis | None = analysis
+    if table.is_asked_for is not None:
+        sections = map(analysis.of_section, [None, *range(len(analysis.sections))])
+        source = next(filter(table.is_asked_for, sections), None)
+    elif analysis.checks.source is not None:
+        raise ScenarioError(f"the table “{name}” is of all the scenario's own cases, with no others, groups or rivals")
+    if source is None:
+        raise ScenarioError(f"the table “{name}” needs {table.needs}")
+    if (found := table_among(blocks := table.blocks(source), name)) is None:
+        only = blocks[0] if len(blocks) == 1 else None  # a lone sentence says why there is no result
+        raise ScenarioError(only.text if isinstance(only, Paragraph) else f"the table “{name}” needs {table.needs}")
+    return found

@@ -29,6 +29,8 @@ _CONTROLS = {
     **dict.fromkeys(("weight", "weights_are", "case"), _ABOVE_THE_COLUMN),
     **dict.fromkeys(("by", "period", "dates"), "“by”"),
     **dict.fromkeys(("data", "on"), "“On”"),
+    "vs": "“+ Compare”",
+    "rename": "“Curves”",
     "at_priors": "“at your priors”",
     **dict.fromkeys(("priors", "actions", "loss", "utility", "reject", "constants", "limits"), "the tables"),
 }

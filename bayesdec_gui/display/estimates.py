@@ -1,5 +1,6 @@
 """Writes an estimate with its interval in one cell, as a journal prints it."""
 
+import math
 from collections.abc import Iterable
 
 from bayesdec_gui.display.formats import count_text, number
@@ -27,6 +28,22 @@ def rate_cell(rate: float, interval: Iterable[float] | None = None, counts: tupl
 
 
 def number_cell(value: float, interval: Iterable[float] | None = None, digits: int = 3) -> str:
-    """Format a number with its interval, as in "0.731 (0.63 to 0.833)"."""
-    text = number(value, digits)
-    return text if interval is None else f"{text} ({' to '.join(number(end, digits) for end in sorted(interval))})"
+    """Format a number with its interval, all to the same decimals, as in "0.731 (0.630 to 0.833)".
+
+    The number has `digits` digits: fewer if it is small beside its interval, and more if that tells the ends apart.
+    """
+    if interval is None:
+        return number(value, digits)
+    low, high = sorted(interval)
+    size = max(abs(value), min(high - low, 10 * abs(value) or math.inf, 0.999))
+    if not 1e-4 <= size < 1e6:
+        return f"{number(value, digits)} ({number(low, digits)} to {number(high, digits)})"
+    decimals = max(digits - 1 - math.floor(math.log10(size)), 0)
+    while decimals < _MOST_DECIMALS and 0 < high - low < 2 * 10**-decimals:
+        decimals += 1
+
+    def text(x: float) -> str:
+        is_lost = x != 0 and round(x, decimals) == 0  # which would hide its side of zero
+        return number(x, 1) if is_lost or not abs(x) < 1e9 else f"{x + 0.0:.{decimals}f}".replace("-", "−")
+
+    return f"{text(value)} ({text(low)} to {text(high)})"

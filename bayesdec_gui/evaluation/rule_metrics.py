@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.curves import BinaryMetrics
-from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, rate_interval, wilson
+from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.rules.odds import odds_at_thresholds
@@ -73,19 +73,6 @@ class RuleMetrics:
     def is_at_own_mix(self) -> bool:
         """Whether the figures are counted, with the classes as common as they are among those cases."""
         return self.counts is not None and np.allclose(self.priors, self.counts / self.counts.sum(), rtol=1e-4, atol=0)
-
-    def predictive_intervals(self, k: int, positive_actions: list[int]) -> list[Interval]:
-        """Return Wilson's intervals for the PPV and the NPV as shares of the counted cases.
-
-        Unlike those of `intervals_at`, they allow for the chance in the cases' own prevalence.
-        """
-        sizes = self.performance.independent_sizes
-        assert sizes is not None
-        values = BinaryMetrics.of(self._one_against_rest(k, positive_actions), self.priors[k])
-        called = self.conditional[:, positive_actions].sum(axis=1).clip(0, 1)
-        totals = float(sizes @ called), float(sizes @ (1 - called))
-        shares = zip(values[2:4], totals, strict=True)
-        return [wilson(share * total, total) if total > 0 else Interval(0.0, 1.0) for share, total in shares]
 
     @staticmethod
     def _cases(shares: Floats, sizes: Counts) -> Counts:

@@ -23,7 +23,7 @@ _CURVES = (
     rb'(?=(?s:.*)(\d\.\d{7}|[PpR]\())("[^"]*"|[^,\n]*)(,("[^"]*: [^"]*"|[^,\n]*: [^,\n]*))+\r\n'
     rb'("[^"]*"|[^,\n]*)(,[-\d.e+]*)+\r\n'
 )
-# A table for a paper, known by its first heading and a figure such as "63% (48 to 76)".
+# A table for a paper, known by its headings.
 _TABLE = rb"Positive result,.*\r\n(Action|Sensitivity),|(Class|Rule),(?s:.*)(\d%? \(\S+ to \S+\)|LR\+,)"
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {

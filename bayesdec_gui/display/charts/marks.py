@@ -119,6 +119,8 @@ class Curve(Mark):
     opacity: float = 1.0
     auc: str = ""
     """The area under it with its interval, as text, if it is a ROC curve."""
+    shows_auc: bool = False
+    """Whether that follows its name in the legend."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,10 +77,9 @@ class FigureStyle:
         return (self.bands or not is_band(mark)) and self.names.get(mark.key) != ""
 
     def _named(self, mark: Mark) -> Mark:
-        key = self.names.get(mark.key, mark.key)
-        if self.auc_in_legend and isinstance(mark, Curve) and mark.auc:
-            key = f"{key}, AUC {mark.auc}"
-        return mark if key == mark.key else replace(mark, key=key)
+        if self.auc_in_legend and isinstance(mark, Curve):
+            mark = replace(mark, shows_auc=True)
+        return replace(mark, key=self.names[mark.key]) if mark.key in self.names else mark
 
 
 def is_band(mark: Mark) -> bool:

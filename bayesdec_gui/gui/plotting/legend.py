@@ -100,7 +100,8 @@ def title_and_legend(chart: Chart) -> list[Piece]:
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
     if len(entries) > _MAX_LEGEND_ENTRIES:
         entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
-    return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *entries]
+    title = [Piece(word, bold=True) for word in chart.title.split()]
+    return [*title, Piece(" "), *entries] if title else entries
 
 
 def caption(chart: Chart) -> list[Piece]:

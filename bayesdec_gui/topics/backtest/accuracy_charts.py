@@ -33,7 +33,7 @@ def calibration(analysis: Analysis, _: Figure) -> Chart:
     top = min(1.1 * max(curve.stated.max(), curve.observed.max(), curve.groups.max()), 1.0)
     top = 1.0 if top > 0.5 else top  # only small risks get axes of their own
     marks: list[Mark] = [
-        Area(curve.stated, curve.low, curve.high, 0.14, colour_id=k, key="95% band"),
+        Area(curve.stated, curve.low, curve.high, 0.14, colour_id=k, key="95% band", is_band=True),
         Curve(top * _ZERO_AND_ONE, top * _ZERO_AND_ONE, 1.2, "dashed", colour_id=MUTED, key="perfect"),
         Curve(curve.stated, curve.observed, colour_id=k, key="observed"),
         *(Dot(Point(x, y), size=0.8, colour_id=k) for x, y in curve.groups.T),
@@ -55,24 +55,24 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
     if (ranking := result.validation.ranking) is None or (k := result.positive) is None:
         raise Unavailable(_NEEDS_BOTH)
 
-    def key(name: str, auc: Estimate | None) -> str:
-        return f"{name}, AUC {auc_cell(auc)}" if auc else name
+    def with_auc(line: Curve, auc: Estimate | None) -> Curve:
+        return replace(line, auc=auc_cell(auc), shows_auc=True) if auc else line
 
     curve, colours = curves.Roc.of(ranking, 1.0, None).curve, colours_of_actions(result.rule.policy.losses)
     marks: list[Mark] = [
-        Area(*curves.roc_band(curve, ranking.independent_sizes), 0.14, colour_id=k),
+        Area(*curves.roc_band(curve, ranking.independent_sizes), 0.14, colour_id=k, key="95% band", is_band=True),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
-        Curve(curve[0], curve[1], colour_id=k, key=key("Validation", result.validation.figures.auc)),
+        with_auc(Curve(curve[0], curve[1], colour_id=k, key="Validation"), result.validation.figures.auc),
     ]
     if (derived := derived_roc(result.rule, k)) is not None:
         name = derivation_name(result) if result.rule.line is None else "Derivation"  # one number's curve is no fit
         auc = derived_validity(result.rule, k).auc
-        marks.append(Curve(derived[0], derived[1], 1.4, "dashed", colour_id=TEXT, key=key(name, auc)))
+        marks.append(with_auc(Curve(derived[0], derived[1], 1.4, "dashed", colour_id=TEXT, key=name), auc))
     for point in result.points:
         marks.append(
             Dot(Point(*point.rates), "marker", result.rule.policy.actions[point.above], colour_id=colours[point.above])
         )
-    caption = f"On {source_text(analysis)}, with a 95% band."
+    caption = f"On {source_text(analysis)}."
     return square(check_chart("ROC", ("1 − specificity", "sensitivity"), marks, caption=caption))
 
 

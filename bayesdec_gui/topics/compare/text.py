@@ -7,7 +7,7 @@ from msgspec import UnsetType
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.estimates import number_cell
-from bayesdec_gui.display.formats import loss_interval_text, number, p_value_text, percent
+from bayesdec_gui.display.formats import number, p_value_text, percent
 from bayesdec_gui.display.rule_words import free_rejection_notes
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.resampling import Interval
@@ -89,7 +89,7 @@ def _table(result: Comparison, words: Terms) -> tuple[list[Sequence[str | Colour
 
 
 def _loss_cell(risk: float, interval: Interval | UnsetType, words: Terms) -> str:
-    return number(words.shown(risk), 3) + (f" ({loss_interval_text(interval, words.sign)})" if interval else "")
+    return number_cell(words.shown(risk), map(words.shown, interval) if interval else None)
 
 
 def _auc_cells(pair: Pair) -> tuple[str, ...]:

@@ -196,7 +196,8 @@ class FigureDialog(FormDialog):
         """Show only the controls that these charts have a use for."""
         marks, names = [mark for chart in shown for mark in chart.marks], curve_names(shown)
         self._switches["Bands"].setVisible(any(map(is_band, marks)))
-        self._switches["AUC in legend"].setVisible(any(isinstance(each, Curve) and each.auc for each in marks))
+        curves = (each for each in marks if isinstance(each, Curve))
+        self._switches["AUC in legend"].setVisible(any(each.auc and not each.shows_auc for each in curves))
         self._choices.setRowVisible(self._curves, bool(names))
         self._curves.offer(names)
         for chart in shown[:1]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -92,16 +93,15 @@ def _counts(test: Test) -> list[tuple[float, float] | None]:
 
 def _cells(test: Test, with_counts: bool) -> list[str]:
     """Format the four shares and the two likelihood ratios, each with whatever says how well it is known."""
-    rates = test.metrics.rates(test.positive, test.positive_actions)
+    # A predictive value that is a share of the cases is no better known than its count says.
+    metrics = replace(test.metrics, mix_is_sampled=True) if test.metrics.is_at_own_mix else test.metrics
+    rates = metrics.rates(test.positive, test.positive_actions)
     counts, cells = _counts(test) if with_counts else [None] * len(_SHARES), []
-    intervals = list(rates.intervals or ())
-    if test.metrics.is_at_own_mix:
-        intervals[2:4] = test.metrics.predictive_intervals(test.positive, test.positive_actions)
     for i, value in enumerate(rates.values):
         is_share = i < len(_SHARES)
         if math.isnan(value):
             cells.append("undefined")
-        elif intervals:
+        elif intervals := rates.intervals:
             cells.append(rate_cell(value, intervals[i], counts[i]) if is_share else number_cell(value, intervals[i]))
         elif rates.errors is not None and 0 < rates.errors[i] < math.inf:
             error = rates.errors[i]
@@ -149,7 +149,7 @@ def accuracy_table(
         rows += zip((*_SHARES, *_RATIOS), *columns, strict=True)
         if held_out:
             rows += zip((f"{name}, cross-validated" for name in _SHARES), *held_out, strict=True)
-    is_counted = metrics.counts is not None
+    is_counted = metrics.rates(positive, tests[0].positive_actions).intervals is not None
     prevalence = "" if is_by_class else f"PPV and NPV are at a prevalence of {percent(metrics.priors[positive])}."
     notes = [
         "Brackets hold 95% intervals." if is_counted else "",
