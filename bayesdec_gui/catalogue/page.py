@@ -3,12 +3,18 @@
 Each function takes the section's own analysis, from `Analysis.of_section`.
 """
 
+from contextlib import suppress
+from typing import Any
+
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.check_plots import CHECKS
 from bayesdec_gui.catalogue.plots import plots_for
 from bayesdec_gui.display.document import Block
+from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.text import backtest_blocks
+from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.compare.text import comparison_blocks
+from bayesdec_gui.util.deferred import Deferred, Pending, Unavailable
 
 
 def section_blocks(analysis: Analysis) -> list[Block]:
@@ -18,6 +24,12 @@ def section_blocks(analysis: Analysis) -> list[Block]:
 
 def section_plots(analysis: Analysis) -> list[str]:
     """Return the names of the plots that suit the section, with the one to show by default first."""
+    result: Deferred[Any] = requested_comparison(analysis) if analysis.checks.rivals else requested_backtest(analysis)
+    try:
+        with suppress(Pending):
+            analysis.need(result)
+    except Unavailable:  # the text says why
+        return []
     names = plots_for(analysis, CHECKS)
     if analysis.checks.rivals:
         return [name for name in names if name.startswith("compared-")]

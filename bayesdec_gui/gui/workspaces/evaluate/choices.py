@@ -65,7 +65,11 @@ class Choices:
         analysis = self._controller.analysis
         listed = self._controller.sources.source(section).groupings(analysis)
         label = (section and section.label) or (analysis.scenario.data and analysis.scenario.data.label)
-        for grouping in listed.get():
+        try:
+            groupings = listed.get() if listed.ready else wait_for(self._parent, "Reading the columns…", listed.get)
+        except Cancelled:
+            return
+        for grouping in groupings:
             if grouping.column != label:  # each of its groups would have one class
                 menu.addAction(menu_text(grouping_text(grouping)), partial(use, grouping))
 

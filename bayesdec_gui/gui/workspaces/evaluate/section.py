@@ -24,7 +24,7 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 
 # In pixels, at the usual size of text.
-_PLOT_HEIGHT, _NARROWEST_PLOT, _WIDEST_PLOT = 330, 310, 560
+_PLOT_HEIGHT, _NARROWEST_PLOT, _WIDEST_PLOT = 370, 300, 560
 _NARROWEST_TEXT, _WIDEST_ROW_NAME, _CELL_PADDING, _GAP = 300, 130, 10, 10
 
 
