@@ -438,9 +438,10 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
         # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
         "sensitivity": bool(scenario.observation) or not scenario.features,
         "sweep": True,
+        "cut": True,
     }
-    first = next(each for key, suits in preferences.items() for each in offered if suits and each.key == key)
-    return {each.question: each for each in (first, *offered)}
+    fitting = [each for key, suits in preferences.items() for each in offered if suits and each.key == key]
+    return {each.question: each for each in (*fitting[:1], *offered)}
 
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:

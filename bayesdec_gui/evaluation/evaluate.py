@@ -59,7 +59,9 @@ def evaluate(
     """
     losses = losses or rule.policy.losses
     if isinstance(cases, DataCases):
-        return _on_data(rule, losses, cases, progress)
+        counted = _on_data(rule, losses, cases, progress)
+        is_unflattered = rule.policy.has_fixed_cuts and counted.basis == "training data"  # no rows chose such cuts
+        return replace(counted, basis="other data") if is_unflattered else counted
     assert isinstance(cases, ModelCases)
     rule = rule.in_groups(rule.shown_groups)  # a model knows of no groups
     if rule.axis is not None:

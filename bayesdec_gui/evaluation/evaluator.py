@@ -230,12 +230,17 @@ class Evaluator:
         return self.model_cache.deferred("unseen", work)
 
     @property
+    def needs_no_folds(self) -> bool:
+        """Whether the user's own cuts decide every row, so that the plain count is what to expect of new cases."""
+        return self.rule.policy.has_fixed_cuts and self.cross_validate is None
+
+    @property
     def on_new_cases(self) -> Deferred[OnNewCases]:
         """The cross-validated figures of the rule. They are unavailable if the fit cannot be repeated."""
 
         def work(progress: Progress) -> OnNewCases:
-            if self.rule.policy.has_fixed_cuts and self.cross_validate is None:  # no fold would decide a row otherwise
-                performance = replace(evaluate(self.rule, self.cases, progress=progress), basis="other data")
+            if self.needs_no_folds:
+                performance = evaluate(self.rule, self.cases, progress=progress)
                 return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
             cases = self._unseen.get(part_of(progress, 0, 0.5))
             with unavailable_in_a_fold():
@@ -248,7 +253,7 @@ class Evaluator:
 
         # The folds' fits do not depend on the priors or the losses, so an edit of those only counts the rows again.
         is_quick = self.cross_validate is None and self._can_visit_every_case
-        is_quick = is_quick and (self.rule.policy.has_fixed_cuts or self._unseen.ready)
+        is_quick = is_quick and (self.needs_no_folds or self._unseen.ready)
         return self.rule_cache.deferred("on new cases", work, is_quick)
 
     @property

@@ -237,7 +237,7 @@ class ScoreRule(Rule1D):
 
     def as_printed(self, cut: float) -> float:
         """Round a cut to few digits, but keep enough to leave every row of the data on the same side of it."""
-        if self.is_stepped or not self.policy.follows_risks:
+        if self.is_stepped or (not self.policy.follows_risks and cut in self._solution.cuts):
             return cut
         inclusive, (low, high) = self.goes_above(cut), self.domain
         nearest = min(self.spread, *(abs(cut - other) for other in (low, high, *self._solution.cuts) if other != cut))

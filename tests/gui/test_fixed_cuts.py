@@ -17,7 +17,8 @@ def test_a_cut_is_typed_or_clicked_then_used_and_dropped(open_app):
     assert app.scenario.fixed_cuts.at == (12,) and app.scenario.trial_threshold is None
     app.fill("Second cut", "25")
     app.settle()
-    assert "≥ 12 and < 25" in app.details.replace("\xa0", " ") and "Your cuts lose" in app.details
+    answer = app.details.toPlainText().replace("\xa0", " ")
+    assert "≥ 12 and < 25" in answer and "Your cuts lose" in answer
 
     app.workspace("Evaluate")
     (reader,) = (each for each in app.window.findChildren(ResultsBrowser) if "All cut-offs" in each.toPlainText())
@@ -27,5 +28,7 @@ def test_a_cut_is_typed_or_clicked_then_used_and_dropped(open_app):
     reader.anchorClicked.emit(QUrl("#try-cut%3D27.5"))
     app.press("Use this cut")
     assert app.scenario.fixed_cuts.at == (12, 27.5)
+    app.workspace("What if")
+    assert app.named("Question").currentText() == "Which costs would justify a given cut-off?"
     app.press("Best rule")
     assert app.scenario == start

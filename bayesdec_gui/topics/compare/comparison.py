@@ -146,14 +146,16 @@ def _as_on_new_cases(
     labels = np.array([*each.classes, NO_LABEL_YET, UNUSABLE], np.int16)[rows.labels]
     if not was_made_from(each.rule, each.columns, labels, rows.weights):
         return each.actions, None, "other data"
+    # Fixed cuts give every fold the same actions, so that only their probabilities are held out.
+    unseen: Basis = "other data" if each.rule.policy.has_fixed_cuts else "held-out data"
     if each.rule.saved.on_new_cases is not None:  # which shows that repeating its fit says something about it
         own_rows = np.arange(len(labels))[usable_rows(rows, _faults([each], rows))[0]]
         with suppress(ScenarioError):
             chosen, logs = decided_in_folds(
                 each.rule, replace(rows, columns=each.columns, labels=labels), own_rows, progress
             )
-            return _as_actions_of(first, each.rule, each.classes)[chosen], logs, "held-out data"
-    return each.actions, None, "training data"
+            return _as_actions_of(first, each.rule, each.classes)[chosen], logs, unseen
+    return each.actions, None, "other data" if each.rule.policy.has_fixed_cuts else "training data"
 
 
 def compare(

@@ -290,7 +290,11 @@ def evaluation_results(analysis: Analysis) -> Json:
     report, classes = risk_report(analysis, evaluator), analysis.scenario.classes
     risks, metrics = report.risks, RuleMetrics(report.performance)
     # An old file knows its rows only by the name of their file, so "other data" may still give the same fit.
-    if evaluator.was_fitted and (held_out := analysis.peek(evaluator.on_new_cases)) is not None:
+    if (
+        evaluator.was_fitted
+        and not evaluator.needs_no_folds
+        and (held_out := analysis.peek(evaluator.on_new_cases)) is not None
+    ):
         risks = replace(risks, cross_validated=Risk(held_out.performance.risk, if_any(held_out.risk_interval)))
     evaluation = as_json(risks) | as_json(measures(analysis, evaluator))
     if (counts := metrics.case_counts) is not None:

@@ -117,7 +117,10 @@ def _whole_rule_steps(analysis: Analysis) -> list[Step]:
     scenario, rule, wording, steps = analysis.scenario, analysis.rule, terms(analysis.scenario), list[Step]()
     at_values = f", at {typical_text(scenario)}" if rule.policy.losses.per_case else ""
     for_groups = f", for {held_text(groups)}" if (groups := groups_shown(rule)) else ""
-    for title, blocks in rule_steps(rule, rule.odds_cuts, stated_positive(scenario) or 0, wording):
+    is_derived = not rule.policy.has_fixed_cuts
+    for title, blocks in (
+        rule_steps(rule, rule.odds_cuts, stated_positive(scenario) or 0, wording) if is_derived else ()
+    ):
         steps.append((title + at_values + for_groups, blocks))
     if groups:  # the model does not say which cases are in each, so it gives no error or risk of the whole rule
         has_table = not at_values and line_by_hand(rule) is not None

@@ -25,7 +25,7 @@ def accuracy_blocks(analysis: Analysis) -> list[Block]:
         tests = class_tests(metrics, rule.model.classes)
     else:
         tests = cut_tests(rule, analysis.line, metrics, operating_points(analysis, evaluator), positive)
-    if leads_with_new_cases(analysis, evaluator):
+    if leads_with_new_cases(analysis, evaluator) and not evaluator.needs_no_folds:
         expected = analysis.peek(evaluator.on_new_cases)
         held_out = WAITING if expected is None else RuleMetrics(expected.performance)
         tests = [each._replace(held_out=held_out) for each in tests]

@@ -76,7 +76,7 @@ def _under_its_caption(blocks: list[Block]) -> list[Block]:
 def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     """Say what to expect on new cases, and what the rule loses on the cases at hand against ignoring the evidence."""
     report, words = risk_report(analysis, evaluator), terms(analysis.scenario)
-    expectation = [] if analysis.checks.on_model else expectation_blocks(analysis)
+    expectation = [] if analysis.checks.on_model or evaluator.needs_no_folds else expectation_blocks(analysis)
     risk, interval = risk_cells(report, words)
     own = f"{risk} a case" + ("" if expectation or interval in ("", "none") else f" (95% interval {interval})")
     subject = "it" if expectation else f"this rule's {words.heading.lower()}"

@@ -83,12 +83,18 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     brackets = " Brackets hold 95% intervals." if has_brackets else ""
     notes = [
         *free_rejection_notes(analysis.losses),
-        f"By cross-validation, with the classes as common as your priors say.{brackets}",
+        f"{_how_estimated(analysis, 'by cross-validation').capitalize()}, with the classes as common as your priors say.{brackets}",
     ]
     risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
     estimates = _estimate_blocks(analysis, expected.performance)
     return [Heading(ON_NEW_CASES), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
+
+
+def _how_estimated(analysis: Analysis, in_folds: str) -> str:
+    """Return `in_folds`, unless the rule is the user's own cuts, which need none."""
+    has_gaps = analysis.data is not None and analysis.data.dataset.has_gaps
+    return "as counted on the data" if analysis.policy.has_fixed_cuts and not has_gaps else in_folds
 
 
 def _estimate_blocks(analysis: Analysis, performance: Performance) -> list[Block]:
@@ -168,9 +174,8 @@ def expectation_blocks(analysis: Analysis) -> list[Block]:
         risk = WAITING
     except Unavailable:
         return []
-    sentence = (
-        f"On new cases, this rule's {words.heading.lower()} should be {risk}, by cross-validation in {FOLDS} folds."
-    )
+    how = _how_estimated(analysis, f"by cross-validation in {FOLDS} folds")
+    sentence = f"On new cases, this rule's {words.heading.lower()} should be {risk}, {how}."
     return [Paragraph(sentence, strong=True)]
 
 

@@ -55,6 +55,8 @@ def neyman_pearson(analysis: Analysis) -> NeymanPearson | None:
     """Return the problem, if one limit on a class's errors sets a rule with two actions under the model."""
     rule, limits = analysis.rule, analysis.scenario.limits
     losses, classes = rule.policy.losses, rule.model.classes
+    if rule.policy.has_fixed_cuts:
+        return None
     if not (rule.is_limited and len(limits) == 1 and limits[0].on in ("misses", "false_positives")):
         return None
     is_on_model = analysis.limits is not None and isinstance(analysis.limits.cases, ModelCases)
