@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,12 @@ def test_a_workbook_is_imported_and_decided(home):
     run(home, "decide fitted.bayesdec cases.xlsx -o decided.csv")
     with (home / "decided.csv").open(encoding="utf-8-sig") as decided:
         assert [row["action"][-1] for row in csv.DictReader(decided)] == list("aabb")
+
+
+def test_a_table_is_written_for_word(home):
+    run(home, "export 13-marker.bayesdec --table accuracy -o accuracy.docx")
+    with zipfile.ZipFile(home / "accuracy.docx") as document:
+        assert b"Sensitivity" in document.read("word/document.xml")
 
 
 def test_a_mixture_is_fitted(home):

@@ -35,7 +35,7 @@ def number_cell(value: float, interval: Iterable[float] | None = None, digits: i
     if interval is None:
         return number(value, digits)
     low, high = sorted(interval)
-    size = max(abs(value), min(high - low, 10 * abs(value) or math.inf, 0.999))
+    size = max(abs(value), min(high - low, 0.999))
     if not 1e-4 <= size < 1e6:
         return f"{number(value, digits)} ({number(low, digits)} to {number(high, digits)})"
     decimals = max(digits - 1 - math.floor(math.log10(size)), 0)

@@ -24,7 +24,11 @@ _CURVES = (
     rb'("[^"]*"|[^,\n]*)(,[-\d.e+]*)+\r\n'
 )
 # A table for a paper, known by its headings.
-_TABLE = rb"Positive result,.*\r\n(Action|Sensitivity),|(Class|Rule),(?s:.*)(\d%? \(\S+ to \S+\)|LR\+,)"
+_TABLE = (
+    rb"(Positive result|Class),.*\r\n(Action|Sensitivity),|Class,Sensitivity,Specificity,PPV,NPV,LR\+,"
+    rb'|"?Cut-off \(.*,Sensitivity,Specificity,PPV,NPV,|Rule,(AUC,p for AUC,)?Mean \w+\r\n|,Validation[,\r]'
+    rb"|(Class,)?Predictor,.?Odds ratio .*,Coefficient(,P)?\r\n|.*,Difference\r\nRows,|.*,Rows,(?s:.*)\r\nDifference,,"
+)
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {
     ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _TABLE + b"|" + _CURVES,

@@ -68,14 +68,9 @@ def _legend_entries(mark: Mark) -> list[Piece]:
         case Curve() if mark.opacity < 1:
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
         case Curve():
-            return [
-                Piece(
-                    mark.key,
-                    colour_id=mark.colour_id,
-                    swatch=mark.dash,
-                    is_thick=mark.dash != "solid" and mark.width >= 2,
-                )
-            ]
+            text = f"{mark.key}, AUC {mark.auc}" if mark.shows_auc and mark.auc else mark.key
+            is_thick = mark.dash != "solid" and mark.width >= 2
+            return [Piece(text, colour_id=mark.colour_id, swatch=mark.dash, is_thick=is_thick)]
         case Patch():
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
