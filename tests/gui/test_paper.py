@@ -4,12 +4,12 @@ import docx
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
 
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.plots import styled_charts
 from bayesdec_gui.display.charts.marks import Area
 from bayesdec_gui.files.examples import resource
+from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
 from bayesdec_gui.gui.plotting.legend import title_and_legend
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 
@@ -39,7 +39,7 @@ def test_the_accuracy_table_is_copied_and_exported_and_a_curve_renamed(open_app,
     app.named("Name of ROC").setText("Marker")
     for name in ("Draw best rules", "Draw equal loss", "Bands", "AUC in legend"):
         app.named(name).click()
-    dialog = app.window.findChildren(QDialog)[-1]
+    dialog = app.window.findChild(FigureDialog)
     (chart,) = styled_charts(dialog._analysis, dialog._figure)
     (entry,) = (each.text for each in title_and_legend(chart) if each.colour_id is not None)
     assert entry.startswith("Marker, AUC 0.") and not any(isinstance(each, Area) for each in chart.marks)
@@ -47,7 +47,7 @@ def test_the_accuracy_table_is_copied_and_exported_and_a_curve_renamed(open_app,
 
 
 def test_three_curves_in_greyscale_each_have_their_own_dashes_in_the_legend():
-    scenarios = [bd.scores({"y": list("aabab"), "x": [1, 2, 3, 4, 5 + i]}, "y", "x", cuts=[3]) for i in range(3)]
+    scenarios = [bd.scores({"y": list("aabab"), "x": [1, 2, 3, 4, 5 + i]}, "y", "x", positive="b", cuts=[3]) for i in range(3)]
     result = bd.compare(scenarios, {"y": list("aababb"), "x": [1, 2, 3, 4, 5, 6]})
     picture = result.plot("compared-roc", greyscale=True, bands=False)
     (chart,) = styled_charts(picture._analysis, picture._figure)

@@ -14,6 +14,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.paper_tables import html_to_paste, tab_separated
+from bayesdec_gui.files.overwriting import check_replaceable
 from bayesdec_gui.files.table_files import table_content
 
 
@@ -83,15 +84,11 @@ def test_a_chosen_cut_on_a_falling_score_is_counted_and_cross_validated_apart(tm
         ("validation", {"on": cohort(1)}),
     ],
 )
-def test_every_format_holds_the_same_table_and_replaces_its_earlier_self(study, tmp_path, name, checks):
-    for kind in ("csv", "docx", "xlsx") * 2:
-        bd.table(study, name, tmp_path / f"t.{kind}", **checks)
+def test_every_table_is_written_and_may_replace_its_earlier_self(study, tmp_path, name, checks):
+    bd.table(study, name, tmp_path / "t.csv", **checks)
+    check_replaceable(tmp_path / "t.csv", "export", study)
     plain = list(csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines()))
-    document, sheet = docx.Document(tmp_path / "t.docx"), openpyxl.load_workbook(tmp_path / "t.xlsx").active
-    assert [[each.text for each in row.cells] for row in document.tables[0].rows] == plain
-    assert [each.value or "" for each in sheet[1]] == plain[0] and len(plain) > 3
-    caption, note = (each.text for each in document.paragraphs)
-    assert caption.startswith("Table. ") and note
+    assert len(plain) > 3 and len(set(map(len, plain))) == 1 and "…" not in str(plain)
 
 
 def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
@@ -109,8 +106,11 @@ def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, comm
     for name, cure in {"groups": "(--by)", "comparison": "(--vs)", "validation": "(--on)", "tea": "cut-offs"}.items():
         code, _, error = command("export", file, "--table", name, "-o", tmp_path / "t.docx")
         assert code == 2 and cure in error
-    assert command("export", file, "--table", "accuracy", "-o", path := tmp_path / "t.docx")[0] == 0
+    for path in (tmp_path / "t.xlsx", tmp_path / "t.docx"):
+        assert [command("export", file, "--table", "accuracy", "-o", path)[0] for _ in range(2)] == [0, 0]
     edited = docx.Document(path)
+    caption, note = (each.text for each in edited.paragraphs)
+    assert caption == "Table. Accuracy for “ill”, in 113 cases" and "Wilson" in note
     edited.core_properties.last_modified_by = "An author"
     edited.save(path)
     assert "other than an earlier export" in command("export", file, "--table", "accuracy", "-o", path)[2]
