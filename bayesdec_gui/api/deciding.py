@@ -75,10 +75,12 @@ def evaluate(
     """
     from bayesdec_gui.api.results.answers import Evaluation
     from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.files.page import PageSources
     from bayesdec_gui.topics.decide.text.decision import impossible_text
 
     check_is_a_scenario(scenario)
-    analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))
+    observed = scenario if at is None else replace(scenario, observation=at)
+    analysis = analysis_with_data(observed, checks=PageSources().checks(observed))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
     if scenario.limits:

@@ -1,6 +1,6 @@
 """Gives the text and the plots of a section that the user has added to the page of results.
 
-Each function takes the section's own analysis, from `Analysis.of_section`.
+A section's own analysis comes from `Analysis.of_section`.
 """
 
 from contextlib import suppress
@@ -8,7 +8,8 @@ from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.check_plots import CHECKS
-from bayesdec_gui.catalogue.plots import plots_for
+from bayesdec_gui.catalogue.plots import PLOTS, plots_for
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.text import backtest_blocks
@@ -35,3 +36,12 @@ def section_plots(analysis: Analysis) -> list[str]:
         return [name for name in names if name.startswith("compared-")]
     is_own_data = analysis.checks.source is not None and analysis.checks.source.is_own_data
     return [name for name in names if not (is_own_data and name.startswith("compared-"))]
+
+
+def section_figures(whole: Analysis) -> dict[str, Figure]:
+    """Return each plot of each of a scenario's sections, under a title that names both."""
+    return {
+        f"{section.title}: {PLOTS[name].label}": Figure((name,), section=position)
+        for position, section in enumerate(whole.sections)
+        for name in section_plots(whole.of_section(position))
+    }

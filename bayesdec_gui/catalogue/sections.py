@@ -403,7 +403,8 @@ def _saved_section(analysis: Analysis, position: int) -> ResultSection:
         return {f"section_{number}": {"title": saved.title}} | found
 
     def plots(whole: Analysis) -> list[str]:
-        return sorted(section_plots(whole.of_section(position)), key=lambda name: name != saved.plot)[:2]
+        suitable = section_plots(own := whole.of_section(position))
+        return [name for name in dict.fromkeys([saved.plot, *general.plots(own)]) if name and name in suitable][:2]
 
     return replace(
         general,

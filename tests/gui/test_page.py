@@ -51,6 +51,7 @@ def test_sections_stay_are_undone_and_come_back_with_the_pin(open_app, user, stu
     dialog = app.window.findChild(FigureDialog)
     (chart,) = charts(dialog._analysis, dialog._figures["The figure on screen"]).values()
     assert len([each for each in chart.marks if isinstance(each, Curve) and each.key]) == 2
+    assert app.named("Plot").findText("Validation on second.csv: Calibration") > 0
     dialog.reject()
 
     app.press("Remove Section 1")

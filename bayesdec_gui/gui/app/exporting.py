@@ -39,13 +39,15 @@ class Exports:
 
     def figure(self) -> None:
         """Open the dialog that exports the current figure."""
+        from bayesdec_gui.catalogue.page import section_figures
         from bayesdec_gui.files import exports
         from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
 
         self._documents.finish_typing()
         with suppress(Cancelled):
             figure = self._current_figure()
-            analysis = self._wait_for_results(exports.result_requester(figure))
+            request = exports.result_requester(figure)
+            analysis = self._wait_for_results(lambda each: (request(each), section_figures(each)))
             FigureDialog(analysis, figure, self._documents.export, self._window).open()
 
     def copy_figure(self) -> None:

@@ -94,16 +94,6 @@ def _excess_text(check: LimitCheck) -> str:
     return f"≈ A rate is above its limit, but within chance by an exact test: {ran}."
 
 
-def broken_limit_blocks(analysis: Analysis) -> list[Block]:
-    """Return a line for each limit that the backtest shows to be broken, under the name of its table."""
-    result = analysis.peek(requested_backtest(analysis))
-    broken = [] if result is None else result.summary.broken_limits
-    rows = [
-        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {bound_text(each.limit)}") for each in broken
-    ]
-    return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
-
-
 @when_ready(if_none=CANNOT_BE_USED)
 def backtest_blocks(analysis: Analysis) -> list[Block]:
     """Return the finding in a sentence and its table, then any limits, and the rest in folds."""

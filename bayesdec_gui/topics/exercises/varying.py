@@ -50,7 +50,7 @@ def simplified(scenario: Scenario) -> Scenario:
     Formulas become their values, and limits, cuts and data are dropped. Features that are too much work become the
     bare likelihoods of one case, set so that it leaves the classes in doubt.
     """
-    scenario = replace(scenario, fixed_cuts=None)
+    scenario = replace(scenario, fixed_cuts=None, sections=(), pin=None)
     if not 2 <= len(scenario.classes) <= _MOST_CLASSES or not 2 <= len(scenario.actions) <= _MOST_CLASSES:
         raise ScenarioError(
             f"an exercise to work by hand needs 2 to {_MOST_CLASSES} classes and actions, and this scenario has "

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.page import section_figures
 from bayesdec_gui.catalogue.plots import PLOTS, charts, plots_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart, Curve
@@ -70,10 +71,8 @@ class FigureDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export figure", parent)
         self._analysis, self._save = analysis, save
-        single_plots = {
-            PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis.of_section(shown.section))
-        }
-        self._figures = {"The figure on screen": shown, **single_plots}
+        single_plots = {PLOTS[name].label: replace(shown, plots=(name,), section=None) for name in plots_for(analysis)}
+        self._figures = {"The figure on screen": shown, **section_figures(analysis), **single_plots}
         self._plots, self._format = Chooser("Plot", list(self._figures)), Chooser("Format", list(_FORMATS.values()))
         self._preset = Chooser("Use of the figure", list(_PRESETS))
         self._width, self._height = (_spin_box(name, paper.SIDE, " mm") for name in ("Width", "Height"))

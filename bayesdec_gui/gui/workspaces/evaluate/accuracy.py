@@ -1,6 +1,7 @@
 """The top of the page: the finding, and the section on the rule's own accuracy."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +9,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.catalogue.plots import CURVES, plots_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Block, Paragraph
+from bayesdec_gui.display.document import Block, Fold, Paragraph
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, label, row, tip
 from bayesdec_gui.gui.workspaces.base import TrialSwitch
@@ -20,11 +21,12 @@ from bayesdec_gui.topics.evaluate.text.finding import Finding, KeyFigure, findin
 _DATA, _MODEL = "the data", "the model"
 
 
-def accuracy_blocks(analysis: Analysis) -> list[Block]:
-    """Return the section's text, with nothing in bold, since the finding above it is the answer."""
-    return [
-        replace(each, strong=False) if isinstance(each, Paragraph) else each for each in evaluation_blocks(analysis)
-    ]
+def own_blocks(analysis: Analysis) -> list[Block]:
+    """Return the section's text. The finding is its sentence, so the table leads and the loss follows that."""
+    blocks = [replace(x, strong=False) if isinstance(x, Paragraph) else x for x in evaluation_blocks(analysis)]
+    opening = list(takewhile(lambda each: isinstance(each, Paragraph), blocks))
+    table = list(takewhile(lambda each: not isinstance(each, Fold), blocks[len(opening) :]))
+    return [*table, *opening, *blocks[len(opening) + len(table) :]]
 
 
 class _FindingView(QWidget):
@@ -82,7 +84,7 @@ class Accuracy(Section):
         self._trial_switch.setVisible(evaluator is not None and evaluator.has_curves)
         self._trial_switch.setChecked(analysis.scenario.trial_threshold is not None)
         plots = self._offer_plots(plots_for(analysis, CURVES), self._wanted_plot)
-        self._display(analysis, accuracy_blocks(analysis), Figure(plots))
+        self._display(analysis, own_blocks(analysis), Figure(plots))
 
     def _choose_plot(self) -> None:
         self._wanted_plot = self._chosen_plot()
