@@ -21,9 +21,10 @@ class CurveNames(QWidget):
         self._rows = [(QCheckBox(), QLineEdit()) for _ in range(_MOST_CURVES)]
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
         for i, (tick, field) in enumerate(self._rows):
-            layout.addWidget(tick, i // 2, 2 * (i % 2))
-            layout.addWidget(field, i // 2, 2 * (i % 2) + 1)
+            layout.addWidget(tick, i, 0)
+            layout.addWidget(field, i, 1)
             tick.setToolTip("Draw this curve")
             field.setToolTip("Type another name for this curve")
             tick.toggled.connect(self.changed)
