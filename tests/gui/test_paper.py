@@ -50,7 +50,7 @@ def test_three_curves_in_greyscale_each_have_their_own_dashes_in_the_legend():
     scenarios = [
         bd.scores({"y": list("aabab"), "x": [1, 2, 3, 4, 5 + i]}, "y", "x", positive="b", cuts=[3]) for i in range(3)
     ]
-    result = bd.compare(*scenarios, on={"y": list("aababb"), "x": [1, 2, 3, 4, 5, 6]})
+    result = bd.compare(*scenarios, data={"y": list("aababb"), "x": [1, 2, 3, 4, 5, 6]})
     picture = result.plot("compared-roc", greyscale=True, bands=False)
     (chart,) = styled_charts(picture._analysis, picture._figure)
     entries = [each for each in title_and_legend(chart) if each.colour_id is not None]
