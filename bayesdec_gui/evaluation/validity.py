@@ -59,7 +59,7 @@ class CalibrationCurve(NamedTuple):
     low: Floats
     high: Floats
     groups: Floats
-    """The mean stated probability (row 0) and the observed share (row 1) in some groups of about equal size."""
+    """The mean stated probability (row 0) and the observed share (row 1) in some groups of neighbouring cases."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,8 +165,11 @@ class StatedOdds:
     def _groups(self, order: Ints, count: int) -> Floats:
         """Return the stated and the observed share in groups of the sorted rows. Equal log odds are never parted."""
         z, is_positive, weights = self.log_odds[order], self.is_positive[order], self.weights[order]
-        below = (np.cumsum(weights) - weights)[np.searchsorted(z, z)]
-        _, groups = np.unique((count * below / weights.sum()).astype(np.intp), return_inverse=True)
+        # The cases that each class is expected to have count alike, so that a rare one is not all in the last group.
+        expected = special.expit([-z - self.offset, z + self.offset]) * weights
+        sizes = (expected / expected.sum(axis=1, keepdims=True)).mean(axis=0)
+        below = (np.cumsum(sizes) - sizes)[np.searchsorted(z, z)]
+        _, groups = np.unique((count * below).astype(np.intp), return_inverse=True)
         weights = weights * np.exp(-self.offset * is_positive)
         sums = [np.bincount(groups, weights * each) for each in (special.expit(z), is_positive)]
         return np.array(sums) / np.bincount(groups, weights)

@@ -11,13 +11,13 @@ from bayesdec_gui.display.formats import number, p_value_text
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, colours_of_actions
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.evaluation.validity import Estimate
-from bayesdec_gui.topics.backtest.accuracy_text import auc_cell, derivation_name, figure_cell, measure_name
+from bayesdec_gui.topics.backtest.accuracy_text import auc_cell, figure_cell, measure_name
 from bayesdec_gui.topics.backtest.backtesting import Backtest
 from bayesdec_gui.topics.backtest.charts import check_chart
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.text import source_text
 from bayesdec_gui.topics.backtest.validation import derived_roc, derived_validity
-from bayesdec_gui.topics.evaluate.charts import PADDED_UNIT_RANGE, square
+from bayesdec_gui.topics.evaluate.charts import square
 from bayesdec_gui.util.deferred import Unavailable
 
 _ZERO_AND_ONE = np.array([0.0, 1.0])
@@ -56,7 +56,7 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
         raise Unavailable(_NEEDS_BOTH)
 
     def key(name: str, auc: Estimate | None) -> str:
-        return f"{name}, AUC {auc_cell(auc)}" if auc else name
+        return f"{name}, AUC {auc_cell(Estimate(auc.value))}" if auc else name
 
     curve, colours = curves.Roc.of(ranking, 1.0, None).curve, colours_of_actions(result.rule.policy.losses)
     marks: list[Mark] = [
@@ -64,15 +64,16 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
         Curve(curve[0], curve[1], colour_id=k, key=key("Validation", result.validation.figures.auc)),
     ]
+    caption = f"On {source_text(analysis)}, with a 95% band."
     if (derived := derived_roc(result.rule, k)) is not None:
-        name = derivation_name(result) if result.rule.line is None else "Derivation"  # one number's curve is no fit
         auc = derived_validity(result.rule, k).auc
-        marks.append(Curve(derived[0], derived[1], 1.4, "dashed", colour_id=TEXT, key=key(name, auc)))
+        marks.append(Curve(derived[0], derived[1], 1.4, "dashed", colour_id=TEXT, key=key("Derivation", auc)))
+        if result.rule.line is None and result.expected_basis == "held-out data":  # one number's curve is no fit
+            caption += " The derivation's is cross-validated."
     for point in result.points:
         marks.append(
             Dot(Point(*point.rates), "marker", result.rule.policy.actions[point.above], colour_id=colours[point.above])
         )
-    caption = f"On {source_text(analysis)}, with a 95% band."
     return square(check_chart("ROC", ("1 − specificity", "sensitivity"), marks, caption=caption))
 
 
@@ -82,12 +83,14 @@ def forest(analysis: Analysis, _: Figure) -> Chart:
     if not result.measures:
         raise Unavailable("no group has labelled cases")
     is_roomy = sum(len(each.estimates) + 1 for each in result.measures) <= _MOST_FOREST_ROWS
-    names, marks = _by_measure(result) if is_roomy else _by_group(result)
+    lows = [(each.interval or [each.value])[0] for measure in result.measures for each in measure.estimates.values()]
+    start = 0.5 if min(lows) >= 0.5 else 0.0
+    names, marks = _by_measure(result, start) if is_roomy else _by_group(result)
 
     def read_out(at: Point) -> str:
         return f"{names[min(max(round(at.y), 0), len(names) - 1)]}   {number(at.x, 3)}".strip()
 
-    ranges = PADDED_UNIT_RANGE, (-0.6, len(names) - 0.4)
+    ranges = (start - 0.02, 1.02), (-0.6, len(names) - 0.4)
     chart = check_chart(f"Accuracy by {result.summary.by}", ("estimate and 95% interval", ""), marks, ranges)
     return replace(chart, y_names=names, has_legend=not is_roomy, read_out=read_out, caption=())
 
@@ -100,7 +103,7 @@ def _tree(estimate: Estimate, height: float, key: str, colour_id: int) -> list[M
     return [line, Dot(Point(estimate.value, height), colour_id=colour_id)]
 
 
-def _by_measure(result: Backtest) -> tuple[list[str], list[Mark]]:
+def _by_measure(result: Backtest, start: float) -> tuple[list[str], list[Mark]]:
     """Return the rows' names from the bottom up, and the marks, with the groups listed under each figure."""
     names, marks = list[str](), list[Mark]()
     for measure in reversed(result.measures):
@@ -109,7 +112,7 @@ def _by_measure(result: Backtest) -> tuple[list[str], list[Mark]]:
             marks += _tree(estimate, len(names), f"{title}: {group}", TEXT)
             names.append(group)
         text = f"{title}, {p_value_text(measure.difference.p_value)}" if measure.difference else title
-        marks.append(Note(Point(0.0, len(names)), text, align=0.0, middle=True, may_shift=False))
+        marks.append(Note(Point(start, len(names)), text, align=0.0, middle=True, may_shift=False))
         names.append("")
     return names, marks
 

@@ -156,6 +156,10 @@ def measure_name(result: Backtest, measure: Measure) -> str:
     return measure.figure.capitalize() + _suffix(result, test)
 
 
+def _plain_name(measure: Measure) -> str:
+    return "AUC" if measure.figure == "auc" else measure.figure
+
+
 def groups_text(result: Backtest) -> str:
     """Say which figures differ among the groups by more than chance."""
     by, tested = result.summary.by, [(each, each.difference.p_value) for each in result.measures if each.difference]
@@ -168,7 +172,7 @@ def groups_text(result: Backtest) -> str:
         return f"There are too few cases in the groups to test for a difference by {by}."
     if differing := [f"{named(each)} ({p_value_text(p_value)})" for each, p_value in tested if p_value < _LEVEL]:
         return f"The groups by {by} differ in {join_words(abbreviate(differing))}."
-    figures = list(dict.fromkeys("AUC" if each.figure == "auc" else each.figure for each, _ in tested))
+    figures = list(dict.fromkeys(_plain_name(each) for each, _ in tested))
     listed = " or ".join(filter(None, [", ".join(figures[:-1]), figures[-1]]))
     return f"These cases show no difference by {by} in {listed}, beyond chance."
 
@@ -195,13 +199,14 @@ def groups_table(result: Backtest) -> list[Block]:
     ]
     if len(summary.segments) <= max(_MOST_GROUPS_ACROSS, len(measures) - 1):
         table = list(zip(*table, strict=True))
-    by_test = {
-        each.test: [name for name, own in zip(names, tests, strict=True) if own and own.test == each.test]
-        for each in tests
-        if each
-    }
-    methods = [f"{test} ({', '.join(abbreviate(own))})" for test, own in by_test.items()]
-    note = f" The p-values are by {join_words(methods)}, and are not adjusted for their number." if methods else ""
+    by_test: dict[str, dict[str, None]] = {}
+    for each in measures:
+        if each.difference is not None:
+            by_test.setdefault(each.difference.test, {})[_plain_name(each)] = None
+    methods = [f"{test} for {join_words(list(own))}" for test, own in by_test.items()]
+    note = (
+        f" The p-values are by {', and by '.join(methods)}. They are not adjusted for their number." if methods else ""
+    )
     cut = f", at {_tests(result, result.metrics)[0].name}" if len(result.points) == 1 else ""
     grid = Grid(table[1:], table[0], name="groups", caption=f"Accuracy by {summary.by}{cut}")
     return [grid, Paragraph(f"In brackets are 95% intervals.{note}", quiet=True)]

@@ -13,9 +13,10 @@ from bayesdec_gui.util.ranking import Ranking, SortedValues
 Test = Literal["Fisher's exact test", "a chi-squared test", "DeLong's test", "a permutation test"]
 
 _FEW_CASES, _FEW_EXPECTED = 200, 5
-_MOST_TABLES, _DRAWS = 200_000, 9_999
+_MOST_TABLES, _DRAWS = 50_000, 9_999
 _FEWEST_FOR_DELONG = 20
 _MOST_PERMUTED, _PERMUTATIONS = 2_000, 1_999  # the first is cases × groups
+_MOST_IN_AN_URN = 10**9  # NumPy draws from no more without replacement
 _TIE = 1e-7
 
 
@@ -53,7 +54,11 @@ def _fisher(hits: Ints, sizes: Ints) -> float:
 
     shape, observed = (np.minimum(sizes[:-1], total) + 1).tolist(), log_ways(hits) + _TIE
     if math.prod(shape) > _MOST_TABLES or len(shape) > 30:
-        drawn = np.random.default_rng(SEED).multivariate_hypergeometric(sizes, total, _DRAWS)
+        random = np.random.default_rng(SEED)
+        if sizes.sum() < _MOST_IN_AN_URN:
+            drawn = random.multivariate_hypergeometric(sizes, total, _DRAWS)
+        else:
+            drawn = random.multinomial(total, sizes / sizes.sum(), _DRAWS)
         return float((np.count_nonzero(log_ways(drawn) <= observed) + 1) / (_DRAWS + 1))
     free = np.indices(shape).reshape(len(shape), -1).T
     rest = total - free.sum(axis=1)

@@ -30,7 +30,7 @@ class Measure(NamedTuple):
     """The cut that a rate is at or, with more than two classes, the class that it is of."""
     estimates: dict[str, Estimate]
     counts: dict[str, tuple[float, float]]
-    """The cases behind a rate, in each group whose rows all have labels."""
+    """The cases behind a rate, in each group whose cases are independent and all have labels."""
     difference: Difference | None
 
 
@@ -70,7 +70,7 @@ def _rate(
         hits, size = float(cases.counts[k, actions].sum()), float(cases.sizes[k])
         rate, trials = min(hits / size, 1.0), size * (1.0 if cases.discount is None else cases.discount.labelled[k])
         estimates[name] = Estimate(rate, wilson(rate * trials, trials))
-        if size == cases.labelled.sizes[k] and not cases.sampled:
+        if cases.discount is None:
             counts[name] = hits, size
         if is_tested:
             tested.append((rate, trials))

@@ -173,6 +173,12 @@ def _check_sentences(analysis: Analysis) -> list[str]:
                 "They had no labels, so each counted in every class by its posteriors. Drift was tested by G tests of "
                 "the share of cases beyond each of a column's saved quantiles, with Bonferroni's correction, at 1%."
             )
+        if result.validation.odds is not None:
+            sentences.append(
+                "The calibration slope is from a logistic regression of the outcome on the stated log odds, and the "
+                "intercept (calibration in the large) from one with that slope fixed at 1; both have Wald intervals. "
+                "The calibration curve is a logistic regression on a restricted cubic spline of the log odds."
+            )
         if result.summary.estimated_mix:
             sentences.append("Unlabelled cases' posteriors were moved to the mix of classes of greatest likelihood.")
         if matched := checks.source.matched_labels(analysis.scenario):
