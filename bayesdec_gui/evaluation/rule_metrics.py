@@ -69,6 +69,11 @@ class RuleMetrics:
         """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
         return None if self.counts is None else self._cases(self.conditional, self.counts[:, None])
 
+    @property
+    def is_at_own_mix(self) -> bool:
+        """Whether the figures are counted, with the classes as common as they are among those cases."""
+        return self.counts is not None and np.allclose(self.priors, self.counts / self.counts.sum(), rtol=1e-4, atol=0)
+
     @staticmethod
     def _cases(shares: Floats, sizes: Counts) -> Counts:
         """Return the numbers of cases that these shares are, less any rounding error."""

@@ -23,9 +23,15 @@ _CURVES = (
     rb'(?=(?s:.*)(\d\.\d{7}|[PpR]\())("[^"]*"|[^,\n]*)(,("[^"]*: [^"]*"|[^,\n]*: [^,\n]*))+\r\n'
     rb'("[^"]*"|[^,\n]*)(,[-\d.e+]*)+\r\n'
 )
+# A table for a paper, known by its headings.
+_TABLE = (
+    rb"(Positive result|Class),.*\r\n(Action|Sensitivity),|Class,Sensitivity,Specificity,PPV,NPV,LR\+,"
+    rb'|"?Cut-off \(.*,Sensitivity,Specificity,PPV,NPV,|Rule,(AUC,p for AUC,)?Mean \w+\r\n|,Validation[,\r]'
+    rb"|(Class,)?Predictor,.?Odds ratio .*,Coefficient(,P)?\r\n|.*,Difference\r\nRows,|.*,Rows,(?s:.*)\r\nDifference,,"
+)
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {
-    ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _CURVES,
+    ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _TABLE + b"|" + _CURVES,
     ".json": rb'(?s).*("bayesdec-rule"|'
     rb'"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
     ".html": rb"(?s).*Made with BayesDec",
@@ -39,7 +45,8 @@ _EXPORTS = {
 def _check_not_an_input(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
     """Raise ScenarioError if `output` is one of the `inputs` or the scenario's data, however its path is spelled."""
     target = Path(os.path.realpath(output))  # as it is written: "absent/../a.csv" leads to "a.csv"
-    for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
+    tables = () if scenario is None else (scenario.data, *(each.on for each in scenario.sections))
+    for each in (*inputs, *(table.path for table in tables if table is not None)):
         with suppress(OSError):
             if each and target.samefile(os.path.realpath(each)):
                 raise ScenarioError(f"cannot write {output}: it is an input, so choose another name")
@@ -74,13 +81,18 @@ def _other_kind(path: Path, head: bytes, kind: Output) -> str:
         return "" if suffix == ".bayesdec" and not is_table else "something other than a scenario"
     if kind == "decisions":
         return "" if re.match(_DECISIONS, head) else "something other than decisions"
-    is_earlier_export = _is_exported_workbook(path) if suffix == ".xlsx" else re.match(_EXPORTS.get(suffix, b""), head)
+    is_earlier_export = (
+        _is_exported_archive(path) if suffix in (".xlsx", ".docx") else re.match(_EXPORTS.get(suffix, b""), head)
+    )
     return "" if is_earlier_export else "something other than an earlier export"
 
 
-def _is_exported_workbook(path: Path) -> bool:
+def _is_exported_archive(path: Path) -> bool:
+    """Return whether a file is a workbook of results, or a table for a paper that nobody has edited since."""
     import zipfile  # slow to import, and rarely needed
 
     with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        if b"lastModifiedBy>BayesDec<" in archive.read("docProps/core.xml"):
+            return True
         return b"Results are in terms of loss." in archive.read("xl/sharedStrings.xml")
     return False
