@@ -39,6 +39,7 @@ def fit(
     *,
     model: ModelName | None = None,
     categories: Sequence[str] = (),
+    log: str | Sequence[str] = (),
     family: str = "normal",
     components: int = 2,
     divisor: Divisor = "n",
@@ -78,6 +79,10 @@ def fit(
         default is "auto", unless `family` or `estimate` needs "naive", or `shrinkage` or `divisor` needs "qda".
     categories : sequence of str
         Columns of numbers that are only codes for categories.
+    log : str or sequence of str
+        Skewed columns that enter a logistic model as their logarithms, which makes "logistic" the default model. Their
+        odds ratios are per doubling, and new cases give the raw value. Zero, or anything below half the least positive
+        value, counts as that half. A column with a negative value is refused.
     family : str, default "normal"
         The distribution of each number under naive Bayes, such as "gamma" or "mixture".
     components : int, default 2
@@ -157,6 +162,8 @@ def fit(
     default = "qda" if shrinkage or divisor != "n" else "auto"
     if family != "normal" or estimate != "ml":
         default = "naive"
+    if logged := as_names(log):
+        default = "logistic"
     how = {
         "model": model or default,
         "family": family,
@@ -165,7 +172,7 @@ def fit(
         "shrinkage": shrinkage,
     }
     how |= {"estimate": estimate, "prior": prior_as_stored(prior), "width": width, "seed": seed, "steps": steps}
-    how |= {"complete_rows": complete_rows}
+    how |= {"complete_rows": complete_rows, "log": logged}
     fit_options, columns = converted(how, FitOptions, "fit"), None if features is None else as_names(features)
     with opened_table(data, table_spec_of(data, reading, order), [str(label), *(columns or ())]) as table:
         choices = columns, as_names(categories), fit_options, as_label(positive)

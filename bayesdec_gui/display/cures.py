@@ -23,6 +23,7 @@ _CONTROLS = {
     "encoding": "“Encoding”",
     "decimal": "“Decimal mark”",
     "missing": "“Missing”",
+    "log": "“As a logarithm”",
     "order": "“Order of ratings”",
     "column_names": "“Column names”",
     "if_unobserved": "“If nothing is observed”",

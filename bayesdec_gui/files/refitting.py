@@ -140,9 +140,11 @@ def _pointed_at(old: Scenario, table: Table, source: TableSource, progress: Prog
         matches=matches_in(matcher, table, label, np.flatnonzero(old.priors).tolist(), progress),
     )
     names = [each.name for each in sorted(variables(old), key=lambda each: _place(each.name, known))]
+    logged = tuple(column_of[name] for name in names if known.fit and known.column_of.get(name) in known.fit.log)
     return replace(
         old,
         data=known.changed(
+            fit=known.fit and msgspec.structs.replace(known.fit, log=logged),
             label=table.names[label],
             weight=weight,
             columns=tuple(column_of[name] for name in names),

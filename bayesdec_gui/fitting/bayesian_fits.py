@@ -1,8 +1,10 @@
 """Fits features to labelled rows under a prior: conjugate class models, and logistic regression."""
 
+import msgspec
 import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.data.independence import units_of
 from bayesdec_gui.fitting import mcmc
 from bayesdec_gui.fitting.conjugate import (
     ConjugatePosterior,
@@ -14,13 +16,22 @@ from bayesdec_gui.fitting.conjugate import (
 from bayesdec_gui.fitting.input_moments import joint_inputs
 from bayesdec_gui.fitting.regression import Regression, regression_prior
 from bayesdec_gui.fitting.softmax_regression import SoftmaxRegression
+from bayesdec_gui.fitting.weight_errors import Penalty, weight_errors
 from bayesdec_gui.model.data_spec import FitOptions
 from bayesdec_gui.model.learning_setup import default_prior
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.joint_inputs import JointInputs
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel, Outcomes, are_indicators, spans_of, with_indicators
+from bayesdec_gui.model.likelihoods.logistic import (
+    LogisticModel,
+    Outcomes,
+    WeightErrors,
+    are_indicators,
+    spans_of,
+    with_indicators,
+    with_logarithms,
+)
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress
 
@@ -72,11 +83,13 @@ def logistic_model(
     repeats: Floats | None = None,
     outcomes: Outcomes = (),
     moments: JointInputs | None = None,
+    floors: Row = (),
 ) -> LogisticModel:
     """Return the feature for a logistic regression that was fitted to classes with these shares.
 
     `inputs` (cases × inputs), which count as `repeats` says, set the range of the plots, and the `moments` of the terms
-    unless those are given. `outcomes` names the categories of each input, if any input has them.
+    unless those are given. `outcomes` names the categories of each input, if any input has them, and
+    `floors` are the model's `log_floors`.
     """
     repeats, means = np.ones(len(inputs)) if repeats is None else repeats, []
     for x, categories in zip(inputs.T if len(inputs) else (), outcomes or [()] * len(names), strict=False):
@@ -86,18 +99,53 @@ def logistic_model(
         else:
             means.append(round_significant(np.average(x[seen], weights=repeats[seen]), 4))
     if moments is None and len(inputs):
-        terms = with_indicators(inputs.T, outcomes)
+        terms = with_indicators(with_logarithms(inputs.T, floors), outcomes)
         moments = joint_inputs(terms, repeats, are_indicators(outcomes, len(terms)))
     rows = tuple(map(tuple, weights.tolist()))
-    return LogisticModel(names, tuple(shares.tolist()), rows, spans_of(inputs), tuple(means), outcomes, moments)
+    spans = tuple(
+        (0.0, high) if floor else (low, high)
+        for (low, high), floor in zip(spans_of(inputs), floors or [0.0] * len(names), strict=True)
+    )
+    return LogisticModel(names, tuple(shares.tolist()), rows, spans, tuple(means), outcomes, moments, floors)
 
 
 def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a logistic regression to every column, by ML, MAP or MCMC. Raises ScenarioError if that fails."""
     outcomes, inputs = outcomes_of(dataset), np.column_stack(list(dataset.columns.values()))
     fit = _two_class_weights if len(dataset.classes) == 2 else _multinomial_weights
-    weights = fit(with_indicators(inputs.T, outcomes), dataset, fit_options, progress)
-    return logistic_model(tuple(dataset.columns), dataset.class_shares, weights, inputs, dataset.weights, outcomes)
+    names, floors = tuple(dataset.columns), _log_floors(dataset, fit_options.log)
+    terms = with_indicators(with_logarithms(inputs.T, floors), outcomes)
+    weights = fit(terms, dataset, fit_options, progress)
+    model = logistic_model(names, dataset.class_shares, weights, inputs, dataset.weights, outcomes, floors=floors)
+    if fit_options.is_sampled:  # its draws say how well the weights are known
+        return model
+    return msgspec.structs.replace(model, errors=_errors(weights, terms, dataset, fit_options))
+
+
+def _log_floors(dataset: Dataset, logged: tuple[str, ...]) -> Row:
+    """Return half the least positive value of each of the `logged` columns, and 0 for each other column.
+
+    That is the custom for a marker that reads 0 when there is too little to detect.
+    """
+    floors = dict.fromkeys(dataset.columns, 0.0)
+    for name in filter(floors.__contains__, logged):
+        x = dataset.columns[name]
+        if name in dataset.outcomes:
+            raise ScenarioError(f"“{name}” holds categories, which have no logarithm (log=)")
+        if x.min() < 0 or x.max() == 0:
+            raise ScenarioError(f"“{name}” holds {x.min():g}, which has no logarithm; use it as it is (log=)")
+        floors[name] = round_significant(float(x[x > 0].min()) / 2, 4)
+    return tuple(floors.values()) if any(floors.values()) else ()
+
+
+def _errors(weights: Floats, terms: Floats, dataset: Dataset, fit_options: FitOptions) -> WeightErrors:
+    """Return the standard errors of weights that were fitted by ML or MAP."""
+    prior = "flat" if fit_options.estimate == "ml" else regression_prior(fit_options.prior, is_linear=False)
+    labels = dataset.labels.astype(np.intp)
+    if prior == "flat":
+        return weight_errors(weights, terms, labels, dataset.weights, units_of(dataset))
+    penalty = Penalty(2 / fit_options.width**2 * np.eye(len(terms)), (prior == "gaussian") / fit_options.width**2)
+    return weight_errors(weights, terms, labels, dataset.weights, penalty=penalty)
 
 
 def _two_class_weights(terms: Floats, dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Floats:

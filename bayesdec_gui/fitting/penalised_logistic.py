@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
@@ -10,6 +11,7 @@ from bayesdec_gui.fitting.bayesian_fits import logistic_model, outcomes_of
 from bayesdec_gui.fitting.distinct_rows import DistinctRows
 from bayesdec_gui.fitting.input_moments import joint_inputs
 from bayesdec_gui.fitting.softmax_regression import SoftmaxRegression
+from bayesdec_gui.fitting.weight_errors import Penalty, weight_errors
 from bayesdec_gui.model.likelihoods.joint_inputs import JointInputs
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel, Outcomes, are_indicators, with_indicators
 from bayesdec_gui.util.arrays import Floats
@@ -43,7 +45,13 @@ def penalised_logistic(dataset: Dataset, rows: DistinctRows, penalty: float, pro
     regression.solve(penalty, _FINE, progress)
     weights = np.column_stack([regression.weights[:, 0], regression.weights[:, 1:] @ standardising])
     shares = rows.counts / rows.counts.sum()
-    return logistic_model(tuple(dataset.columns), shares, weights, rows.values.T, rows.weights, outcomes, inputs)
+    model = logistic_model(tuple(dataset.columns), shares, weights, rows.values.T, rows.weights, outcomes, inputs)
+    # A term's slope is standardisingᵀ times the penalised slopes, so its prior covariance is in proportion to this.
+    covariance = standardising.T @ standardising / penalty
+    prior = Penalty(np.linalg.inv(covariance + np.diag(np.diagonal(covariance) == 0)))  # a constant term has none
+    return msgspec.structs.replace(
+        model, errors=weight_errors(weights, terms, some.labels, some.weights, penalty=prior)
+    )
 
 
 def _doubt(rows: DistinctRows) -> float:

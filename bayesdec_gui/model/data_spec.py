@@ -107,6 +107,8 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """The number of steps that the sampler takes."""
     complete_rows: bool = False
     """Whether to leave out each row that has a missing value, rather than fit from every value that is there."""
+    log: tuple[str, ...] = ()
+    """The columns that enter a logistic model as their logarithms."""
 
     @property
     def has_covariates(self) -> bool:
@@ -131,6 +133,8 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
             raise ScenarioError(
                 f"“{self.family}” is not a family that can be fitted; choose from {', '.join(FITTED_FAMILIES)}"
             )
+        if self.log and self.model != "logistic":
+            raise ScenarioError("a logarithm (log=) needs logistic regression (model=)")
         if self.model == "auto" and (self.shrinkage or self.divisor != "n"):
             raise ScenarioError("the model auto chooses its own shrinkage; to set that or the divisor, name another")
         if self.has_covariates and (self.shrinkage or self.divisor != "n"):

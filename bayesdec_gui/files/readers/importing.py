@@ -143,14 +143,17 @@ def fit_table(
     """
     position = table.position(label)
     stated_categories, ignored = [table.position(name) for name in categories], options.ignored
-    named = {position, *stated_categories, *map(table.position, features or ())}
+    logged = list(dict.fromkeys(map(table.position, fit_options.log)))
+    fit_options = msgspec.structs.replace(fit_options, log=tuple(table.names[j] for j in logged))
+    stated = [*stated_categories, *logged]
+    named = {position, *stated, *map(table.position, features or ())}
     how = options.columns_in(table, named, keeps_unlabelled=not fit_options.complete_rows)
     weight_column = how.weight
     if features is None:
-        columns = sorted({*roles.evidence_columns(table, position, weight_column), *stated_categories} - {*how.cases})
+        columns = sorted({*roles.evidence_columns(table, position, weight_column), *stated} - {*how.cases})
     else:
         check_limit(len(set(features)), "features")
-        columns = list(dict.fromkeys([*map(table.position, features), *stated_categories]))
+        columns = list(dict.fromkeys([*map(table.position, features), *stated]))
     remarks = (
         _remarks_on_unused(table, {position, weight_column, *columns}, how.cases)
         if features is None or not guess
@@ -160,6 +163,7 @@ def fit_table(
         advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
     open_to_guess = columns[fit_options.has_covariates :] if guess else []  # a score is never a category
+    open_to_guess = [j for j in open_to_guess if j not in logged]
     category_columns = [
         j for j in columns if j in stated_categories or (j in open_to_guess and _holds_categories(table, j))
     ]

@@ -222,6 +222,20 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
     return Guess(roles, scores)
 
 
+def may_be_logged(table: Table, position: int) -> bool:
+    """Return whether a column's first rows hold amounts: more than two different numbers, none of them negative."""
+
+    def check() -> bool:
+        try:
+            values = NumberReader(table, position, is_measurement=True)(table.head)
+        except ScenarioError:
+            return False
+        present = np.unique(values[~np.isnan(values)])
+        return len(present) > 2 and bool(present[0] >= 0 or likely_coding(table, position).missing)
+
+    return table.cache.computed(("may be logged", position), check)
+
+
 def _holds_probabilities(table: Table, position: int) -> bool:
     """Return whether a column's first rows hold only numbers from 0 to 1, apart from missing values."""
     try:

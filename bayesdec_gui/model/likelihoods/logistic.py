@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 import numpy as np
@@ -25,6 +25,16 @@ _MAX_EXPONENT = 700  # exp() overflows or underflows a little beyond this
 _PLOT_MARGIN = 0.15  # on each side, as a share of an input's range
 
 Outcomes = tuple[tuple[str, ...], ...]
+ErrorMethod = Literal["wald", "robust", "penalised"]
+
+
+class WeightErrors(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Holds how well a fit knew its weights, so that their intervals need no rows."""
+
+    method: ErrorMethod
+    """The inverse of the information, the sandwich estimator, or the posterior's sd with the penalty as a prior."""
+    standard_errors: Matrix = ()
+    """One for each weight, or none if the weights were too many."""
 
 
 class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, omit_defaults=True):
@@ -51,6 +61,21 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
 
     Without it, the model counts only if every input is observed, and a new category is impossible.
     """
+    log_floors: Row = ()
+    """For each input, 0 if it enters as it is, or else the floor f with which it enters as log₂ max(x, f).
+
+    It is empty if no input enters as a logarithm.
+    """
+    errors: WeightErrors | None = None
+    """The standard errors of the weights, for as long as those are as they were fitted."""
+
+    @property
+    def logged(self) -> dict[str, float]:
+        """The floor of each input that enters as a logarithm, by name."""
+        return {name: floor for name, floor in zip(self.names, self.log_floors, strict=False) if floor}
+
+    def corners_of(self, name: str) -> Row:
+        return (self.logged[name],) if name in self.logged else ()
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -71,11 +96,14 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
 
     @property
     def terms(self) -> list[str]:
-        """What each slope multiplies: a number, by its name, or an indicator such as "smoker = yes"."""
+        """What each slope multiplies: a number's name, "log₂ dose", or an indicator such as "smoker = yes"."""
+        numbers = {name: f"log₂ {name}" for name in self.logged}
         return [
             term
             for each in self.variables
-            for term in ([f"{each.name} = {outcome}" for outcome in each.outcomes[1:]] or [each.name])
+            for term in (
+                [f"{each.name} = {outcome}" for outcome in each.outcomes[1:]] or [numbers.get(each.name, each.name)]
+            )
         ]
 
     @property
@@ -107,7 +135,18 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
             if each.outcomes:
                 checks.check_limit(len(each.outcomes), "outcomes")
                 checks.check_names(each.outcomes, f"outcomes of “{each.name}”")
+        checks.check_count(self.log_floors or self.names, self.names, "log_floors of the logistic model", "name")
+        for each, floor in zip(self.variables, self.log_floors, strict=False):
+            checks.NON_NEGATIVE.check(floor, f"the floor of “{each.name}”")
+            if floor and each.outcomes:
+                raise ScenarioError(f"“{each.name}” holds categories, which have no logarithm")
         _checked_weights(self)  # called here for its checks
+        if self.errors is not None and (errors := self.errors.standard_errors):
+            if list(map(len, errors)) != list(map(len, self.weights)):
+                raise ScenarioError("a logistic model needs a standard error for each weight, or no key “errors”")
+            for row in errors:
+                for error in row:
+                    checks.POSITIVE.check(error, "each standard error of a logistic model")
         if self.inputs is not None:
             self.inputs.check(self.terms)
         return self._with_checked_priors(classes, "the logistic model")
@@ -118,7 +157,8 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
         rows = np.delete(np.vstack([self.draws, np.zeros(self.draws.shape[1])]), position, axis=0)
         priors = np.delete(self.priors, position)
         weights = tuple(map(tuple, (rows[:-1] - rows[-1]).tolist()))
-        return msgspec.structs.replace(self, priors=tuple((priors / priors.sum()).tolist()), weights=weights)
+        shares = tuple((priors / priors.sum()).tolist())
+        return msgspec.structs.replace(self, priors=shares, weights=weights, errors=None)
 
     @property
     def draws(self) -> Floats:
@@ -142,7 +182,7 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = np.array(np.broadcast_arrays(*(columns[name] for name in self.names))).reshape(len(self.names), -1)
-        x, is_new = x.clip(-_MAX_INPUT, _MAX_INPUT), np.zeros(x.shape, bool)
+        x, is_new = with_logarithms(x.clip(-_MAX_INPUT, _MAX_INPUT), self.log_floors), np.zeros(x.shape, bool)
         for j, outcomes in enumerate(self.outcomes):
             is_new[j] = x[j] >= len(outcomes) if outcomes else False
         gaps = np.isnan(x) | is_new
@@ -180,7 +220,10 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
         values = [program.inputs[name] for name in self.names]
         terms, gaps, variances = list[Tree](), list[Tree](), dict[tuple[int, int], Tree]()
         for variable, x in zip(self.variables, values, strict=True):
-            terms += [build("1 if x == i else 0", x=x, i=i) for i in range(1, len(variable.outcomes))] or [x]
+            number = x
+            if floor := self.logged.get(variable.name):
+                number = program.let("log2", build("ln(max(x, floor)) / ln(2)", x=x, floor=floor))
+            terms += [build("1 if x == i else 0", x=x, i=i) for i in range(1, len(variable.outcomes))] or [number]
             gaps += are_missing([x]) * (len(terms) - len(gaps))
             if variable.outcomes and self.needs_all:
                 program.give_no_action_if(build("x == unknown", x=x, unknown=len(variable.outcomes)))
@@ -247,6 +290,13 @@ def _mean_posterior_trees(program: Program, draws: Sequence[Tree]) -> list[Tree]
             log = build("top + ln(sigmoids)", top=top, sigmoids=total(sigmoids))
         logs.append(log)
     return logs
+
+
+def with_logarithms(inputs: Floats, floors: Row) -> Floats:
+    """Return inputs × cases with each input that has a floor as its logarithm to base 2. A gap stays a gap."""
+    if not floors:
+        return inputs
+    return np.array([np.log2(np.maximum(x, floor)) if floor else x for x, floor in zip(inputs, floors, strict=True)])
 
 
 def with_indicators(inputs: Floats, outcomes: Outcomes) -> Floats:

@@ -15,10 +15,12 @@ from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
+from bayesdec_gui.topics.coefficients.text import floor_text
 from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.limits.result import confidences_of, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
@@ -95,9 +97,10 @@ def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
     if (fit := data.data_spec.fit) is not None:
         if fit.model == "auto":
             return f"The classes were modelled from {names} by {default_fit_text(rule.model.features)}{change}."
-        return (
+        text = (
             f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
         )
+        return f"{text} {floor_text(first)}".strip() if isinstance(first, LogisticModel) else text
     if (scores := rule.model.only_scores) is not None and scores.calibration.is_fitted:
         gaps = " A missing value was treated as a result of its own." if scores.has_met_gaps else ""
         return f"Values of {names} were turned into probabilities by {scores.calibration.procedure}.{gaps}"

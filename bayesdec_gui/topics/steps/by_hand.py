@@ -8,7 +8,7 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.counts import Binomial
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table, Value
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel, with_indicators
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel, with_indicators, with_logarithms
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.gaussian_pair import GaussianPair, NormalClasses
@@ -108,17 +108,21 @@ class LogOddsSum(NamedTuple):
     total: float
 
 
-def log_odds_sums(model: LogisticModel, observed: Mapping[str, Value]) -> tuple[list[LogOddsSum], list[float]]:
+def log_odds_sums(
+    model: LogisticModel, observed: Mapping[str, Value], for_second: bool
+) -> tuple[list[LogOddsSum], list[float]]:
     """Add up the log odds under each row of a model's weights, with any missing input at its mean given the rest.
 
+    `for_second` asks for the log odds of the second of two classes.
     Also returns the variance that the missing inputs leave in each class's log odds, or nothing if none is missing.
     """
     codes = np.array(
         [[each.code(observed[each.name]) if each.name in observed else np.nan] for each in model.variables]
     )
-    terms, variances = with_indicators(codes, model.outcomes), []
+    terms, variances = with_indicators(with_logarithms(codes, model.log_floors), model.outcomes), []
     if np.isnan(terms).any():
         terms, by_pair = model.completed(terms)
         variances = by_pair[:-1, -1, 0].tolist()
     inputs = terms[:, 0].tolist()
-    return [LogOddsSum(w0, w, inputs, w0 + float(np.dot(w, inputs))) for w0, *w in model.weights], variances
+    rows = (0.0 - model.draws if for_second else model.draws).tolist()
+    return [LogOddsSum(w0, w, inputs, w0 + float(np.dot(w, inputs))) for w0, *w in rows], variances

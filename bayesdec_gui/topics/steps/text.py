@@ -102,7 +102,7 @@ def decision_steps(analysis: Analysis) -> list[Step]:
 def _case_steps(analysis: Analysis) -> list[Step]:
     """Return the steps from the likelihoods to the action of least risk."""
     rule, case, wording = analysis.rule, analysis.case, terms(analysis.scenario)
-    steps = [] if case.has_evidence else _classifier_steps(rule, case)
+    steps = [] if case.has_evidence else _classifier_steps(rule, case, stated_positive(analysis.scenario) or 0)
     if case.observed:
         steps += [*likelihood_steps(case), *posterior_steps(case)]
         steps += update_steps(case) if len(rule.model.features) > 1 else []
@@ -173,7 +173,7 @@ def _integrated_error_steps(analysis: Analysis) -> list[Step]:
     return [(ERROR_TITLE, [Equations([equation("P('error') = {}", total)]), Paragraph(text)])]
 
 
-def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
+def _classifier_steps(rule: Rule, case: Case, positive: int) -> list[Step]:
     """Return the steps that turn each classifier's output into likelihoods, or say why it is marginalised."""
     steps: list[Step] = []
     for feature in (each for each in rule.model.features if isinstance(each, Classifier)):
@@ -185,7 +185,7 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
             steps.append((title, [Paragraph(f"{cause}, so they are left out.")]))
         elif likelihoods.any():
             if isinstance(feature, LogisticModel):
-                steps += _log_odds_steps(case, feature)
+                steps += _log_odds_steps(case, feature, positive)
             elif isinstance(feature, ScoreAndCovariates):
                 steps.append(_effects_step(case, feature))
             if isinstance(feature, Scores) and feature.coverage is not None:
@@ -233,21 +233,32 @@ def _effects_step(case: Case, feature: ScoreAndCovariates) -> Step:
     return title, [Equations(rows)]
 
 
-def _log_odds_steps(case: Case, model: LogisticModel) -> list[Step]:
+def _log_odds_steps(case: Case, model: LogisticModel, positive: int) -> list[Step]:
     """Return the steps that add up a logistic model's log odds, or a note if it averages over many weights."""
     (*classes, last), title = case.model.classes, "The logistic model"
     if model.is_sampled:
         text = f"Its probabilities are averaged over {len(model.weights)} draws of the weights, and good to about 0.02."
         return [(title, [Paragraph(text)])]
-    sums, variances = log_odds_sums(model, case.observed)
+    sums, variances = log_odds_sums(model, case.observed, for_second=positive == 1)
     symbols = [maths("z({})", name) if len(classes) > 1 else maths("z") for name in classes]
-    rows = []
+    rows = [
+        equation(
+            "{} = {}",
+            maths("{}({})", "log₂", max(float(case.observed[name]), floor)),
+            rounded(sums[0].inputs[model.terms.index(f"log₂ {name}")]),
+        )
+        for name, floor in model.logged.items()
+        if name in case.observed
+    ]
     for symbol, z in zip(symbols, sums, strict=True):
-        inputs = [rounded(x) if variances else x for x in z.inputs]
+        inputs = [rounded(x) if variances or model.logged else x for x in z.inputs]
         products = [maths("{} × {}", rounded(slope), x) for slope, x in zip(z.slopes, inputs, strict=True)]
         rows.append(equation("{} = {} = {}", symbol, joined("+", [rounded(z.intercept), *products]), rounded(z.total)))
     if len(classes) == 1:
-        title, outcome = f"{title} gives “{classes[0]}” the log odds z", "the probability 1 / (1 + exp(−z))"
+        title, outcome = (
+            f"{title} gives “{case.model.classes[positive]}” the log odds z",
+            "the probability 1 / (1 + exp(−z))",
+        )
     else:
         title = f"{title} gives each class the log odds z against “{last}”, whose own z is 0"
         outcome = "a probability in proportion to exp(z)"

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QTableWidgetItem, QWidget
 
-from bayesdec_gui.display.formats import abbreviate
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.files.readers import roles
 from bayesdec_gui.files.readers.case_column import NO_CASE_COLUMN
@@ -20,8 +20,9 @@ from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.fitting.scenarios import ScoreOptions
 from bayesdec_gui.gui.panels.dialogs.model_controls import FitControls, ScoreControls
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
+from bayesdec_gui.gui.panels.dialogs.tick_list import TickList
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, label, row, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, button, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
@@ -71,6 +72,15 @@ class ImportDialog(TableDialog):
         self._role_choosers: dict[str, ValueChooser[Role]] = {}
         self._class_counts: dict[str, int] = {}
         self._shown_table: Table | None = None
+        self._logged: set[str] = set()
+        """The columns that the user wants as logarithms. Only those that are used as numbers count."""
+        self._roles_when_ticked: dict[str, Role] = {}
+        self._used, self._logs = TickList("Columns to use", 6), TickList("Columns to use as logarithms", 2)
+        self._used.toggled.connect(self._tick)
+        self._logs.toggled.connect(self._tick_logarithm)
+        self._tick_all = button("Untick all", "Tick or untick every column", self._toggle_all)
+        self.form.addRow(self._tick_all, self._used)
+        self.preview.setMinimumHeight(170)
         self._remarks = label(role="quiet", wrap=True)
         self._remarks.setAccessibleName("What will be imported")
         self.form.addRow(self._remarks)
@@ -92,6 +102,12 @@ class ImportDialog(TableDialog):
         self._order.display("; ".join(", ".join(each) for each in table_spec.order or ()))
         self.form.addRow("Order of ratings", self._order)
         self.form.addRow("Model", row(self._scoring, self._fitting))
+        self._fitting.model_changed.connect(self._update_controls)
+        self._logs_label = label("As a logarithm")
+        self._logs_label.setToolTip(
+            tip("A skewed marker enters a logistic regression as its logarithm. Its odds ratio is then per doubling.")
+        )
+        self.form.addRow(self._logs_label, self._logs)
         if not table_spec.path:
             self.form.addRow(label("Pasted rows are kept inside the scenario, and saved with it.", "quiet"))
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Import")
@@ -101,11 +117,13 @@ class ImportDialog(TableDialog):
         if earlier is not None and data_spec is not None:
             self._start_from(earlier, data_spec)
         self._update_controls()
+        self.resize(900, 660)
 
     def _start_from(self, scenario: Scenario, data_spec: DataSpec) -> None:
         """Set the controls to the choices with which `scenario` was built."""
         if data_spec.fit is not None and not data_spec.has_covariates:
             self._fitting.display(data_spec.fit)
+            self._logged = set(data_spec.fit.log)
         used = [data_spec.column_of.get(each.name) for each in variables(scenario)]
         self._known_roles = {name: "category" if name in data_spec.categories else "number" for name in used if name}
         if data_spec.has_covariates:
@@ -157,6 +175,8 @@ class ImportDialog(TableDialog):
     ) -> None:
         self._role_choosers, self._shown_table = {}, None  # clearing the preview deletes the choosers
         self._remarks.clear()
+        self._used.display((), ())
+        self._logs.display((), ())
         super().fill_preview(names, row_numbers, rows, blank_rows)
 
     def _show_roles(self, table: Table, guess: roles.Guess) -> None:
@@ -212,6 +232,66 @@ class ImportDialog(TableDialog):
         else:
             self._try_on_table(lambda _: self._update_controls())
 
+    def _tick(self, column: str, is_wanted: bool) -> None:
+        """Use a column as evidence and bring it into view, or stop using it."""
+        self._set_used(column, is_wanted)
+        self._try_on_table(lambda _: self._update_controls())
+        if item := self.preview.item(1, list(self._role_choosers).index(column)):
+            self.preview.scrollToItem(item)
+
+    def _set_used(self, column: str, is_wanted: bool) -> None:
+        """Give a column the role that it last had as evidence, or else the one that suits it; or give it none."""
+        chooser, table = self._role_choosers[column], self._shown_table
+        if table is None or is_wanted == (chooser.value != "unused"):
+            return
+        if not is_wanted:
+            self._roles_when_ticked[column], chooser.value = chooser.value, "unused"
+        elif self._holds_scores.value:
+            is_score = not self._columns_with_role("number") or self._may_be_one_class_score(column)
+            was_coded = self._roles_when_ticked.get(column) == "category"
+            chooser.value = "number" if is_score else "category" if was_coded else "covariate"
+        elif (earlier := self._roles_when_ticked.get(column)) in ("number", "category"):
+            chooser.value = earlier
+        else:
+            j = table.names.index(column)
+            chooser.value = "number" if holds_numbers(table, j) or stated_order(table, j) else "category"
+
+    def _toggle_all(self) -> None:
+        """Untick every column of evidence. If there is none, tick all those that may be evidence."""
+        table, ticked = self._shown_table, self._columns_with_role(*_EVIDENCE)
+        for name in ticked or self._columns_with_role("unused"):
+            if ticked or (table is not None and not roles.why_left_out(table, table.names.index(name))):
+                self._set_used(name, not ticked)
+        self._try_on_table(lambda _: self._update_controls())
+
+    def _tick_logarithm(self, column: str, is_wanted: bool) -> None:
+        """Take a column as its logarithm, which only a logistic regression can, or take it as it is."""
+        self._logged = {*self._logged_columns, column} if is_wanted else self._logged - {column}
+        if is_wanted:
+            self._fitting.choose_logistic()
+        self._update_controls()
+
+    @property
+    def _logged_columns(self) -> tuple[str, ...]:
+        if self._holds_scores.value or self._fitting.fit_options.model != "logistic":
+            return ()
+        return tuple(name for name in self._columns_with_role("number") if name in self._logged)
+
+    def _show_ticks(self) -> None:
+        """Tick the columns that are used, and offer logarithms of those that hold amounts."""
+        table, evidence, logged = self._shown_table, self._columns_with_role(*_EVIDENCE), self._logged_columns
+        fixed = self._columns_with_role("class", "case", *_WEIGHTS)
+        self._used.display(list(self._role_choosers), {*evidence, *fixed}, fixed)
+        self._tick_all.setText("Untick all" if evidence else "Tick all")
+        amounts = []
+        if table is not None and not self._holds_scores.value:
+            numbers = self._columns_with_role("number")
+            amounts = [
+                name for name in numbers if name in logged or roles.may_be_logged(table, table.names.index(name))
+            ]
+        self._logs.display(amounts, logged)
+        self.form.setRowVisible(self._logs, bool(amounts))
+
     def _role_without_class(self, column: str) -> Role:
         """Return the role of a column that no longer holds the true class. Among measurements it may be evidence."""
         if self.table is None or self._holds_scores.value:
@@ -265,6 +345,7 @@ class ImportDialog(TableDialog):
         if used:
             self._known_roles = used
         self._dim_unused_columns()
+        self._show_ticks()
         self.form.setRowVisible(self._order, bool(self._order.text()) or self._has_words_as_numbers())
         if self._shown_table is not None and self._role_choosers:
             self._explain_columns(self._shown_table)
@@ -292,8 +373,8 @@ class ImportDialog(TableDialog):
         summary = f"Columns used as evidence: {used:,}."
         for name in self._columns_with_role("case"):
             summary += f" Rows that share “{name}” count as one case."
-        if unused := [f"“{name}”" for name in self._columns_with_role("unused")]:
-            summary += f" Not used: {', '.join(abbreviate(unused))}."
+        if self._columns_with_role("unused"):
+            summary += " The others can still serve for subgroups and comparisons."
         self._remarks.setText(" ".join([summary, *table.remarks]))
 
     def _dim_unused_columns(self) -> None:
@@ -328,7 +409,8 @@ class ImportDialog(TableDialog):
                 scoring = ScoreOptions(complete_rows=complete_rows, covariates=covariates, categories=categories)
             work = partial(score_table, table, label_name, used, positive, scoring)
         else:
-            choices = used, self._columns_with_role("category"), self._fitting.fit_options, positive
+            fit_options = msgspec.structs.replace(self._fitting.fit_options, log=self._logged_columns)
+            choices = used, self._columns_with_role("category"), fit_options, positive
             work = partial(fit_table, table, label_name, *choices, guess=False)
         options = RowOptions(
             self._ignored_classes.get(label_name, ()),

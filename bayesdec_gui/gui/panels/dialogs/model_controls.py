@@ -1,6 +1,7 @@
 """Holds the import dialog's controls that choose how the columns are modelled."""
 
 import msgspec
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, column, label, row, tip
@@ -58,6 +59,8 @@ class ScoreControls(QWidget):
 class FitControls(QWidget):
     """Shows the choices for columns of measurements: the model to fit, and the options that apply to it."""
 
+    model_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._model, self._family = ValueChooser("Model", _MODELS), Chooser("Family", list(FITTED_FAMILIES))
@@ -85,7 +88,12 @@ class FitControls(QWidget):
         self.setLayout(column(row(self._model, *options, None), self._complete_rows))
         for chooser in (self._model, self._family, self._estimate):
             chooser.currentIndexChanged.connect(self._update_controls)
+        self._model.activated.connect(self.model_changed)
         self._update_controls()
+
+    def choose_logistic(self) -> None:
+        """Make logistic regression the model."""
+        self._model.value = "logistic"
 
     @property
     def fit_options(self) -> FitOptions:

@@ -1,0 +1,1 @@
+"""The odds ratios of a logistic model."""
