@@ -29,7 +29,11 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    scenario: Scenario, at: Mapping[str, float | str | None] | None = None, *, what_if: bool = False
+    scenario: Scenario,
+    at: Mapping[str, float | str | None] | None = None,
+    *,
+    what_if: bool = False,
+    interval_width: float | None = None,
 ) -> Evaluation:
     """Find the best action for one observation, the rule for every other, and how well that rule does.
 
@@ -41,7 +45,10 @@ def evaluate(
         The observed values by feature name, in place of the scenario's own observation. A feature that is left out,
         or is None, is marginalised. A per-case name sets that value.
     what_if : bool, default False
-        Whether to add what would change the decision, and the minimax rule. These take longer.
+        Whether to add what would change the decision, the minimax rule and the next study's size. These take longer.
+    interval_width : float, optional
+        How wide that study's 95% intervals on sensitivity and specificity may be, such as 0.2 for about ±0.1. Giving
+        it asks for the study's size.
 
     Returns
     -------
@@ -78,6 +85,8 @@ def evaluate(
     from bayesdec_gui.topics.decide.text.decision import impossible_text
 
     check_is_a_scenario(scenario)
+    if interval_width is not None:
+        scenario = replace(scenario, interval_width=interval_width)
     analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))

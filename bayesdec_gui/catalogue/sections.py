@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis import scope
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import trial_of
+from bayesdec_gui.analysis.figures import has_curves, trial_of
 from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
@@ -19,6 +19,8 @@ from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
+from bayesdec_gui.topics.coefficients.result import coefficient_results, logistic_model_of
+from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
@@ -44,6 +46,8 @@ from bayesdec_gui.topics.sensitivity.charts import tornado_height
 from bayesdec_gui.topics.sensitivity.result import sensitivity_results
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
+from bayesdec_gui.topics.study_size.result import can_be_sized, study_size_results
+from bayesdec_gui.topics.study_size.text import study_size_blocks
 from bayesdec_gui.topics.threshold.result import trial_results
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
 from bayesdec_gui.topics.uncertainty.result import uncertainty_results
@@ -135,6 +139,12 @@ def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
     return request.what_if or (request.format == "text" and bool(analysis.scenario.prices))
 
 
+def _wants_a_study_size(analysis: Analysis, request: Request) -> bool:
+    """Return whether a file gets the next study's size. A report has it only if it has data, or a chosen width."""
+    is_wanted = request.what_if and (request.format != "report" or analysis.scenario.data is not None)
+    return (is_wanted or analysis.scenario.interval_width is not None) and can_be_sized(analysis)
+
+
 def _has_trial_threshold(analysis: Analysis, request: Request) -> bool:
     return trial_of(analysis) is not None and (request.format == "json" or PLOTS["cut"].applies(analysis))
 
@@ -214,6 +224,14 @@ SECTIONS = (
         ),
         plots=lambda _: ("roc", "decision-curve"),
         plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="coefficients",
+        title="Odds ratios",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: logistic_model_of(analysis) is not None,
+        blocks=lambda analysis, _: coefficient_blocks(analysis),
+        to_json=coefficient_results,
     ),
     ResultSection(
         key="repeats",
@@ -357,6 +375,17 @@ SECTIONS = (
         to_json=information_results,
         plots=lambda _: ("information",),
         plot_height=lambda _: 0,  # its table says it all
+    ),
+    ResultSection(
+        key="study_size",
+        title="The size of the next study",
+        question="How many cases does the next study need?",
+        formats=_ALL_FORMATS,
+        applies=_wants_a_study_size,
+        blocks=lambda analysis, _: study_size_blocks(analysis),
+        to_json=study_size_results,
+        plots=lambda _: ("study-size",),
+        plot_height=lambda analysis: 70 if has_curves(analysis) else 0,
     ),
     ResultSection(
         key="learning",

@@ -15,6 +15,8 @@ from bayesdec_gui.topics.minimax import charts as minimax
 from bayesdec_gui.topics.plans import charts as plans
 from bayesdec_gui.topics.plans.tests import available
 from bayesdec_gui.topics.sensitivity import charts as sensitivity
+from bayesdec_gui.topics.study_size.charts import study_size_chart
+from bayesdec_gui.topics.study_size.result import can_be_sized
 from bayesdec_gui.topics.threshold.charts import cut_chart
 from bayesdec_gui.topics.uncertainty import charts as uncertainty
 
@@ -93,5 +95,6 @@ WHAT_IF = {
         "The worth of knowing exactly", uncertainty.worth_chart, _is_uncertain, height=60, stand_in={"paired": True}
     ),
     "plan": _plot("The plan of tests", plans.plan_chart, _has_tests_to_plan, height=90, stand_in={"has_axes": False}),
+    "study-size": _plot("The size of the next study", study_size_chart, can_be_sized, height=70),
     "information": _plot("Value of information", information_chart, _always),
 }

@@ -148,7 +148,7 @@ def _telling_warnings() -> Iterator[None]:
 
 def _evaluate(args: argparse.Namespace) -> None:
     with _telling_warnings():
-        evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
+        evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if, interval_width=args.interval_width)
         _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
 
 

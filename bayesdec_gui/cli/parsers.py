@@ -82,7 +82,15 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
     evaluate = command("evaluate")
     evaluate.add_argument("--json", action="store_true", help="print JSON at full precision")
     evaluate.add_argument(
-        "--what-if", action="store_true", help="add what would change the decision, minimax and the best plan of tests"
+        "--what-if",
+        action="store_true",
+        help="add what would change the decision, minimax, the best plan of tests and the next study's size",
+    )
+    evaluate.add_argument(
+        "--interval-width",
+        type=_parse_number,
+        metavar="WIDTH",
+        help="of the next study's 95%% intervals; default: 20%%",
     )
 
     export = command("export")
@@ -185,6 +193,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument("--features", type=_parse_list, metavar="A,B", help="default: every other column but identifiers")
     fit.add_argument(
         "--categories", type=_parse_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
+    )
+    fit.add_argument(
+        "--log", type=_parse_list, default=[], metavar="A,B", help="columns that enter a logistic model as logarithms"
     )
     fit.add_argument(
         "--model",

@@ -82,6 +82,8 @@ def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
     return feature.checked(classes)
 
 
+_INTERVAL_WIDTH = checks.Domain("from 0.1% to 99%", 0.001, 0.99)
+
 CLASS_PRIOR = "class_prior"
 """The name that stands in a formula for the prior of its own row's class, unless the scenario defines that name."""
 
@@ -95,6 +97,7 @@ _APART_FROM_LOSSES = {
     "notes",
     "trial_threshold",
     "learning",
+    "interval_width",
     "limits",
     "groups",
     "rule",
@@ -186,6 +189,9 @@ class Scenario:
     prices : mapping of str to float, optional
         What it costs to observe each variable, by name, to set against the value of its information. A classifier's
         price goes under its first name.
+    interval_width : float, optional
+        How wide the next study's 95% intervals on sensitivity and specificity may be, from end to end. It is 0.2 by
+        default.
     rule : dict, optional
         The solved rule, which the program writes. It decides for as long as the keys that it was solved for stay as
         they are, whatever becomes of the data. Two scenarios that differ only in it are equal.
@@ -254,6 +260,7 @@ class Scenario:
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
+    interval_width: float | None = field(default=None, metadata=_DISPLAY, kw_only=True)
     rule: SavedRule | None = field(default=None, repr=False, metadata=_RULE)
     # The rows that it was fitted to, or that the window has read. This field and the rest are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
@@ -305,6 +312,8 @@ class Scenario:
             checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
         if self.trial_threshold is not None:
             checks.REAL.check(self.trial_threshold, "trial_threshold")
+        if self.interval_width is not None:
+            _INTERVAL_WIDTH.check(self.interval_width, "the width of the intervals")
         if self.positive not in (None, *self.classes):
             raise ScenarioError(f"positive: “{self.positive}” is not one of the classes")
         if self.positive is not None and len(self.classes) != 2:

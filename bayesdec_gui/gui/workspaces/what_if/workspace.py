@@ -10,6 +10,7 @@ from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.formats import number
 from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -18,6 +19,7 @@ from bayesdec_gui.gui.widgets.controls import label, row
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
+from bayesdec_gui.topics.study_size.result import DEFAULT_WIDTH
 from bayesdec_gui.util.numerals import exact_text
 
 
@@ -39,6 +41,9 @@ class WhatIf(ReportingWorkspace):
         self._cut_row = QWidget()
         self._cut_label = label()
         self._cut_row.setLayout(row(self._cut_label, self._cut))
+        self._width, self._width_row = Field("Width of the intervals", self._set_width), QWidget()
+        self._width.setMaximumWidth(70)
+        self._width_row.setLayout(row(label("Width of the 95% intervals"), self._width, label("points, end to end")))
         self.prices = SheetView("prices", controller, PriceSheet, auto_refresh=False)
         self._plots.input_clicked.connect(self._go_to_input)
         self._reader.anchorClicked.connect(
@@ -47,7 +52,7 @@ class WhatIf(ReportingWorkspace):
         self._counts = counts_button(controller, self)
         self._counts.setText("Counted from…")
         above: list[QWidget | QLayout] = [row(self._question, self._counts, None), self.prices]
-        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row], [])
+        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._width_row], [])
 
     @property
     def _selected_section(self) -> ResultSection:
@@ -72,6 +77,8 @@ class WhatIf(ReportingWorkspace):
         if "cut" in figure.plots and (evaluator := evaluator_of(self.controller.analysis)):
             self._cut_label.setText(f"Today's cut on {evaluator.threshold_variable}")
             self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
+        self._width_row.setVisible("study-size" in figure.plots)
+        self._width.display(number(100 * (scenario.interval_width or DEFAULT_WIDTH)))
         max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self._counts.setVisible(self._selected_section.key == "uncertainty")
@@ -85,6 +92,11 @@ class WhatIf(ReportingWorkspace):
         """Set the user's own threshold to the typed number, or remove it if the text is empty."""
         threshold = read_number(text) if text else None
         self.controller.apply("Set the cut in use", replace(self.controller.scenario, trial_threshold=threshold))
+
+    def _set_width(self, text: str) -> None:
+        """Set the width of the next study's intervals to so many percentage points, or to the default if empty."""
+        width = read_number(text.rstrip("% ")) / 100 if text else None
+        self.controller.apply("Set the width of the intervals", replace(self.controller.scenario, interval_width=width))
 
     def _go_to_input(self, name: str) -> None:
         if scenario_input := scenario_inputs(self.controller.analysis).get(name):
