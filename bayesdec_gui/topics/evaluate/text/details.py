@@ -15,6 +15,7 @@ from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
 from bayesdec_gui.topics.evaluate.text.overall import (
@@ -47,12 +48,16 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if analysis.pending_rule is not None:
         return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (evaluator := evaluator_of(analysis)) is None:
-        return [*expectation_blocks(analysis), Paragraph(why_no_evaluation(analysis), quiet=True)]
+        return [
+            *expectation_blocks(analysis),
+            Paragraph(why_no_evaluation(analysis), quiet=True),
+            *coefficient_blocks(analysis),
+        ]
     blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
     if (leading := leading_rates(analysis, evaluator)) is not None:
         blocks += _main_rate_blocks(evaluator, *leading, known_trial(analysis))
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
-    return [*blocks, Fold("More measures: other rules, rates, AUC", details)]
+    return [*blocks, *coefficient_blocks(analysis), Fold("More measures: other rules, rates, AUC", details)]
 
 
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
