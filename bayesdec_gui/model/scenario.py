@@ -107,6 +107,8 @@ def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
     return feature.checked(classes)
 
 
+_INTERVAL_WIDTH = checks.Domain("from 0.1% to 99%", 0.001, 0.99)
+
 CLASS_PRIOR = "class_prior"
 """The name that stands in a formula for the prior of its own row's class, unless the scenario defines that name."""
 
@@ -120,6 +122,7 @@ _APART_FROM_LOSSES = {
     "notes",
     "trial_threshold",
     "learning",
+    "interval_width",
     "limits",
     "fixed_cuts",
     "groups",
@@ -222,6 +225,9 @@ class Scenario:
         ``{"by": "sex"}`` and ``{"vs": [{"column": "usual_test"}]}``. They change no decision.
     pin : dict, optional
         The keys of an earlier scenario, whose rule is shown as "before". The window's Pin writes it.
+    interval_width : float, optional
+        How wide the next study's 95% intervals on sensitivity and specificity may be, from end to end. It is 0.2 by
+        default.
     rule : dict, optional
         The solved rule, which the program writes. It decides for as long as the keys that it was solved for stay as
         they are, whatever becomes of the data. Two scenarios that differ only in it are equal.
@@ -293,6 +299,7 @@ class Scenario:
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
     sections: tuple[PageSection, ...] = field(default=(), metadata=_DISPLAY)
     pin: Mapping[str, Any] | None = field(default=None, repr=False, metadata=_DISPLAY)
+    interval_width: float | None = field(default=None, metadata=_DISPLAY, kw_only=True)
     rule: SavedRule | None = field(default=None, repr=False, metadata=_RULE)
     # The rows that it was fitted to, or that the window has read. This field and the rest are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
@@ -348,6 +355,8 @@ class Scenario:
             checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
         if self.trial_threshold is not None:
             checks.REAL.check(self.trial_threshold, "trial_threshold")
+        if self.interval_width is not None:
+            _INTERVAL_WIDTH.check(self.interval_width, "the width of the intervals")
         if self.positive not in (None, *self.classes):
             raise ScenarioError(f"positive: “{self.positive}” is not one of the classes")
         if self.positive is not None and len(self.classes) != 2:

@@ -14,6 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
@@ -38,10 +39,15 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if analysis.pending_rule is not None:
         return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (evaluator := evaluator_of(analysis)) is None:
-        return [*expectation_blocks(analysis), Paragraph(why_no_evaluation(analysis), quiet=True)]
+        return [
+            *expectation_blocks(analysis),
+            Paragraph(why_no_evaluation(analysis), quiet=True),
+            *coefficient_blocks(analysis),
+        ]
     blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
     blocks += [*_error_blocks(analysis, evaluator), *accuracy_blocks(analysis)]
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
+    blocks += coefficient_blocks(analysis)
     return [*blocks, *cut_off_blocks(analysis), Fold("More measures: other rules, AUC", details)]
 
 
