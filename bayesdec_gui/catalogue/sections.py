@@ -22,6 +22,7 @@ from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.coefficients.result import coefficient_results, logistic_model_of
 from bayesdec_gui.topics.coefficients.text import coefficient_blocks
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
@@ -244,6 +245,13 @@ SECTIONS = (
         applies=lambda analysis, _: logistic_model_of(analysis) is not None,
         blocks=lambda analysis, _: coefficient_blocks(analysis),
         to_json=coefficient_results,
+    ),
+    ResultSection(
+        key="cut-offs",
+        title="All cut-offs",
+        formats=("report",),
+        applies=lambda analysis, _: analysis.data is not None and bool(cut_off_blocks(analysis)),
+        blocks=lambda analysis, _: cut_off_blocks(analysis),
     ),
     ResultSection(
         key="repeats",

@@ -1,5 +1,6 @@
 """Chooses the cases that a scenario's overall figures and curves are on."""
 
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
@@ -74,6 +75,8 @@ def _headline(
 
 def stated_performance(rule: Rule, progress: Progress) -> Performance | None:
     """Return what a fixed rule leads one to expect of new cases, or None if it says nothing of that."""
+    if rule.policy.has_fixed_cuts and (counted := rule.saved.figures) is not None:  # no rows chose such cuts
+        return replace(Performance.restored(counted, rule.policy.losses), basis="other data")
     if (held_out := rule.saved.on_new_cases) is not None:
         return OnNewCases.restored(held_out, rule.policy.losses).performance
     if (counted := rule.saved.figures) is not None:

@@ -12,6 +12,7 @@ from scipy import stats
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, performance_on
+from bayesdec_gui.catalogue.tables import named_table
 from bayesdec_gui.cli import main
 from bayesdec_gui.display.document import Grid, as_text, unfolded
 from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
@@ -169,8 +170,9 @@ def test_a_row_of_the_table_is_what_its_cut_gives_as_the_rule(name):
 
 def test_a_long_table_is_thinned_around_its_marks_and_whole_for_export():
     rows = cohort(size=900, decimals=6)
-    (table,) = (each for each in unfolded(cut_off_blocks(Analysis(scored(rows, cuts=0.2)))) if isinstance(each, Grid))
-    assert len(table.rows) < 120 and len(table.in_full().rows) == len(set(rows["marker"])) - 1
+    analysis = Analysis(scored(rows, cuts=0.2))
+    (table,) = (each for each in unfolded(cut_off_blocks(analysis)) if isinstance(each, Grid))
+    assert len(table.rows) < 120 and len(named_table(analysis, "cut-offs").rows) == len(set(rows["marker"])) - 1
     marks = {str(row[-1]): float(str(row[0])) for row in table.rows}
     assert marks["in use"] == 0.2
     assert errors(rows, marks["best"]) == min(errors(rows, cut) for cut in rows["marker"])

@@ -110,7 +110,7 @@ def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]
     if result.stated is not None:
         loss = saved.on_new_cases.risk_interval if saved.on_new_cases else risk_interval(result.stated, 4000)
         derived = derived_validity(result.rule, result.positive)
-        are_plain = result.stated.basis == "training data" and result.stated.discount is None
+        are_plain = result.stated.basis in ("training data", "other data") and result.stated.discount is None
         columns[derivation_name(result)] = _column(result, RuleMetrics(result.stated), derived, loss, words, are_plain)
     rows = [(name, *(each.get(name, _NONE) for each in columns.values())) for name in columns["Validation"]]
     notes = ["In brackets are 95% intervals."]
