@@ -1,5 +1,7 @@
 """The What if workspace, which shows how the decision depends on the inputs."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -7,13 +9,16 @@ from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.formats import number
 from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import row
+from bayesdec_gui.gui.widgets.controls import label, row
+from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
+from bayesdec_gui.topics.study_size.result import DEFAULT_WIDTH
 
 
 class WhatIf(ReportingWorkspace):
@@ -30,6 +35,9 @@ class WhatIf(ReportingWorkspace):
             choice.chooser.activated.connect(self.refresh)
         for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
             choice.chooser.setMaximumWidth(width)
+        self._width, self._width_row = Field("Width of the intervals", self._set_width), QWidget()
+        self._width.setMaximumWidth(70)
+        self._width_row.setLayout(row(label("Width of the 95% intervals"), self._width, label("points, end to end")))
         self.prices = SheetView("prices", controller, PriceSheet, auto_refresh=False)
         self._plots.input_clicked.connect(self._go_to_input)
         self._reader.anchorClicked.connect(
@@ -38,7 +46,7 @@ class WhatIf(ReportingWorkspace):
         self._counts = counts_button(controller, self)
         self._counts.setText("Counted from…")
         above: list[QWidget | QLayout] = [row(self._question, self._counts, None), self.prices]
-        self._lay_out(above, [self._x, self._y, self._subject], [])
+        self._lay_out(above, [self._x, self._y, self._subject, self._width_row], [])
 
     @property
     def _selected_section(self) -> ResultSection:
@@ -59,6 +67,8 @@ class WhatIf(ReportingWorkspace):
 
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
+        self._width_row.setVisible("study-size" in figure.plots)
+        self._width.display(number(100 * (scenario.interval_width or DEFAULT_WIDTH)))
         max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self._counts.setVisible(self._selected_section.key == "uncertainty")
@@ -67,6 +77,11 @@ class WhatIf(ReportingWorkspace):
         self._show_plots_and_text(
             figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )
+
+    def _set_width(self, text: str) -> None:
+        """Set the width of the next study's intervals to so many percentage points, or to the default if empty."""
+        width = read_number(text.rstrip("% ")) / 100 if text else None
+        self.controller.apply("Set the width of the intervals", replace(self.controller.scenario, interval_width=width))
 
     def _go_to_input(self, name: str) -> None:
         if scenario_input := scenario_inputs(self.controller.analysis).get(name):
