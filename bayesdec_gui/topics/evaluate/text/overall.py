@@ -81,9 +81,10 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     interval = f" ({loss_interval_text(expected.risk_interval, words.sign)})" if expected.risk_interval else ""
     has_brackets = with_risk or analysis.losses.class_map.complete or analysis.losses.rejects
     brackets = " Brackets hold 95% intervals." if has_brackets else ""
+    how = _how_estimated(analysis, "by cross-validation").capitalize()
     notes = [
         *free_rejection_notes(analysis.losses),
-        f"{_how_estimated(analysis, 'by cross-validation').capitalize()}, with the classes as common as your priors say.{brackets}",
+        f"{how}, with the classes as common as your priors say.{brackets}",
     ]
     risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
