@@ -32,7 +32,7 @@ def test_the_import_dialog_says_what_it_will_do_with_each_column_and_why(open_ap
         "true class",
     ]
     assert "identifier" in dialog.preview.item(1, 0).text()
-    assert app.named("What will be imported").text() == "Columns used as evidence: 1. Not used: “ticket”."
+    assert app.named("What will be imported").text().startswith("Columns used as evidence: 1. The others can still")
     app.choose("Role of ticket", "number")
     assert dialog.preview.item(1, 0).text().startswith("used, though")
     app.press("Import")

@@ -100,7 +100,8 @@ def random_feature(random, kind, classes, name):
         outcomes = [pick(random, [[], [], OUTCOMES]) for _ in names]
         weights = random.normal(size=(pick(random, [1, 1, 12]), 1 + sum(2 if each else 1 for each in outcomes)))
         given = {"names": names, "priors": [0.3, 0.7], "weights": weights, "spans": [[-3, 3]] * len(names)}
-        return {"kind": kind, "outcomes": outcomes, **given}
+        floors = [0.25 * (not each and weights[0, j] > 0) for j, each in enumerate(outcomes)]
+        return {"kind": kind, "outcomes": outcomes, "log_floors": floors, **given}
     likelihoods = random.dirichlet(np.ones(3), classes)
     likelihoods[:, 1:] *= random.random((classes, 2)) < 0.8
     return {"kind": kind, "name": name, "outcomes": OUTCOMES, "likelihoods": likelihoods / likelihoods.sum(1)[:, None]}

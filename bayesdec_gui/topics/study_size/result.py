@@ -9,7 +9,6 @@ from bayesdec_gui.analysis.figures import evaluator_of, has_curves, performance_
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
-from bayesdec_gui.solving.confidence import cases_needed
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.evaluate.new_cases import leading_rates, points_of
 from bayesdec_gui.topics.study_size.sizes import buderer_size, design_to_show, whole, wilson_size
@@ -115,6 +114,8 @@ def study_size(analysis: Analysis) -> StudySize:
 
 
 def _limit_size(position: int, constraint: Constraint, performance: Performance) -> LimitSize:
+    from bayesdec_gui.solving.confidence import cases_needed  # the first frame needs no SciPy
+
     limit, confusion = constraint.limit, performance.confusion
     confidence, rate = limit.confidence or DEFAULT_CONFIDENCE, constraint.rate(confusion)
     share = min(float(confusion[constraint.among].sum()), 1.0)

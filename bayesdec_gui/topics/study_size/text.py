@@ -28,7 +28,7 @@ def study_size_blocks(analysis: Analysis) -> list[Block]:
     if not blocks:
         return [Paragraph("The rule has no cut between the classes, so there is no sensitivity to measure.")]
     source = "by cross-validation" if size.basis == "held-out data" else f"on {BASES[size.basis]}"
-    return [*blocks, Paragraph(f"The expected rates are those found {source}. Cases are independent.", quiet=True)]
+    return [*blocks, Paragraph(f"The expected rates are those found {source}.", quiet=True)]
 
 
 def _interval_blocks(size: StudySize) -> list[Block]:

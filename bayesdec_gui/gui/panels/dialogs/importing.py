@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QTableWidgetItem, QWidget
 
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.files.readers import roles
@@ -22,7 +22,7 @@ from bayesdec_gui.gui.panels.dialogs.model_controls import FitControls, ScoreCon
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.tick_list import TickList
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, button, label, row, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
@@ -75,10 +75,12 @@ class ImportDialog(TableDialog):
         self._logged: set[str] = set()
         """The columns that the user wants as logarithms. Only those that are used as numbers count."""
         self._roles_when_ticked: dict[str, Role] = {}
-        self._used, self._logs = TickList("Columns to use", 6), TickList("Columns to use as logarithms", 2)
+        self._used, self._logs = TickList("Columns to use", 8), TickList("Columns to use as logarithms", 2)
         self._used.toggled.connect(self._tick)
         self._logs.toggled.connect(self._tick_logarithm)
-        self._tick_all = button("Untick all", "Tick or untick every column", self._toggle_all)
+        self._tick_all = QPushButton("Untick all")
+        self._tick_all.setAutoDefault(False)
+        self._tick_all.clicked.connect(self._toggle_all)
         self.form.addRow(self._tick_all, self._used)
         self.preview.setMinimumHeight(170)
         self._remarks = label(role="quiet", wrap=True)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 from bayesdec_gui.gui.widgets.controls import tip
 from bayesdec_gui.gui.widgets.guard import guarded
 
-_WIDEST_NAME, _BOX_WIDTH = 140, 34  # in pixels
+_WIDEST_NAME, _BOX_WIDTH = 110, 34  # in pixels
 
 
 class TickList(QListWidget):
