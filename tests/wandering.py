@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
-from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.sections import Request
 from bayesdec_gui.display.charts.marks import Band, Bars, Curve, Guide
@@ -33,7 +33,7 @@ from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.working import Working
 from bayesdec_gui.gui.workspaces import evaluate
-from bayesdec_gui.topics.decide.text.verdict import has_verdict, verdict
+from bayesdec_gui.topics.decide.text.verdict import verdict
 from bayesdec_gui.topics.exercises.sheet import draw_sheet
 from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
 from bayesdec_gui.topics.learn.questions import answer_blocks
@@ -250,7 +250,7 @@ class Wanderer:
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
         )
         decision = f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}"
-        assert app.answer.startswith(decision) == has_verdict(fresh)
+        assert app.answer.startswith(decision) == shows_verdict(fresh)
         reader = app.details
         assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
         page = self.tabs._workspaces[self.tabs.title]

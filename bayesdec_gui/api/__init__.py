@@ -8,6 +8,7 @@ from bayesdec_gui.api.deciding import decide, evaluate, show
 from bayesdec_gui.api.exporting import report, rule
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
+from bayesdec_gui.api.publications import published
 from bayesdec_gui.api.refitting import changes, refit
 from bayesdec_gui.api.teaching import exercises, handout
 
@@ -22,6 +23,7 @@ __all__ = [
     "fit",
     "handout",
     "learn",
+    "published",
     "refit",
     "report",
     "rule",

@@ -19,6 +19,7 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     rule_performance_blocks,
 )
 from bayesdec_gui.topics.inputs.text import data_blocks, used_columns_blocks, warning_blocks
+from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test, leads_with_test
 
 
 def sureness(analysis: Analysis) -> str:
@@ -76,6 +77,20 @@ def pinned_blocks(analysis: Analysis) -> list[Block]:
     return pinned.pinned_blocks(analysis)
 
 
+def post_test_blocks(analysis: Analysis) -> list[Block]:
+    """Return the post-test probabilities and the test and treat thresholds, or nothing unless there is one test."""
+    if not has_one_test(analysis):
+        return []
+    from bayesdec_gui.topics.post_test import text as post_test  # loaded only where it applies
+
+    return post_test.post_test_blocks(analysis)
+
+
+def shows_verdict(analysis: Analysis) -> bool:
+    """Return whether the window leads with an action."""
+    return has_verdict(analysis) and not is_before_test(analysis)
+
+
 def _broken_limit_blocks(analysis: Analysis) -> list[Block]:
     """Name the limits that the rule broke in the backtest on show, if there is one."""
     if not analysis.checks.is_backtest:
@@ -90,7 +105,7 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     if analysis.pending_rule is not None:
         return [Paragraph("The plots show the last rule until this one is ready.", quiet=True)]
     opening = [] if has_verdict(analysis) else expectation_blocks(analysis)
-    return [
+    standing = [
         *opening,
         *([Paragraph(sure)] if not opening and (sure := sureness(analysis)) else []),
         *warning_blocks(analysis),
@@ -98,7 +113,16 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *_broken_limit_blocks(analysis),
         *limit_blocks(analysis),
         *trial_blocks(analysis),
+    ]
+    if leads_with_test(analysis):
+        details = Fold(
+            "The rule, and how well it does", lambda: [*rule_blocks(analysis), *performance_blocks(analysis)]
+        )
+        return [*post_test_blocks(analysis), *standing, details]
+    return [
+        *standing,
         *rule_blocks(analysis),
+        *post_test_blocks(analysis),
         *band_blocks(analysis),
         *performance_blocks(analysis, with_risk=not opening),
         *(

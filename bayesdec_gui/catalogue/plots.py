@@ -18,6 +18,7 @@ from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.topics.decide.charts.belief import belief_chart
 from bayesdec_gui.topics.decide.charts.frequencies import frequencies
 from bayesdec_gui.topics.evaluate import charts as evaluation
+from bayesdec_gui.topics.post_test.scope import has_one_test, leads_with_test
 
 
 def _score_axes(scenario: Scenario) -> list[str]:
@@ -127,6 +128,12 @@ def _repeats_chart(analysis: Analysis, figure: Figure) -> Chart:
     return repeats_chart(analysis, figure)
 
 
+def _post_test_chart(analysis: Analysis, _: Figure) -> Chart:
+    from bayesdec_gui.topics.post_test.charts import post_test_chart  # loaded only where it applies
+
+    return post_test_chart(analysis)
+
+
 _DECIDE = {
     "per-case": Plot(
         "The action by a case's own value",
@@ -161,6 +168,7 @@ _DECIDE = {
     ),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_outcome_axes, height=72),
     "repeats": Plot("Error against the number of observations", _repeats_chart, 0, height=70, needs=has_repeats),
+    "post-test": Plot("Post-test probability", _post_test_chart, 0, height=85, needs=has_one_test),
     "venn": Plot("Venn diagram", _venn_chart, candidates=_outcome_axes, subjects=_classes, height=72),
 }
 
@@ -197,12 +205,15 @@ class _Catalogue(Mapping[str, Plot]):
 
 PLOTS = _Catalogue()
 STACKS = {
-    **{plot.label: (name,) for name, plot in _DECIDE.items() if plot.axes != 1 and name != "repeats"},
+    **{
+        plot.label: (name,) for name, plot in _DECIDE.items() if plot.axes != 1 and name not in ("repeats", "post-test")
+    },
     **{PLOTS[top].label: (top, "posterior", "risk") for top in ("scores", "joint", "likelihood", "weighted")},
     "Posterior and risk": ("posterior", "risk"),
     "Discriminant functions": ("discriminant-risk", "discriminant-posterior", "discriminant-joint"),
     "Natural frequencies": ("frequencies",),
     "Venn diagram": ("venn",),
+    _DECIDE["post-test"].label: ("post-test",),
     _DECIDE["repeats"].label: ("repeats",),
 }
 """The names of plots that the Decide workspace shows together, by the label that it offers them under."""
@@ -219,7 +230,8 @@ def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
     """Return the stacks in which every plot can be drawn for this analysis, by label."""
     key = "plots", analysis.losses.column_names
     offered = analysis.model_cache.computed(key, lambda: set(plots_for(analysis, _DECIDE)))
-    return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
+    first = {_DECIDE["post-test"].label: ("post-test",)} if leads_with_test(analysis) else {}
+    return first | {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 
 def charts(analysis: Analysis, figure: Figure, aligned: bool = False) -> dict[str, Chart]:

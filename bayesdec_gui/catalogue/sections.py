@@ -13,6 +13,7 @@ from bayesdec_gui.catalogue.answer import (
     decision_blocks,
     limit_blocks,
     pinned_blocks,
+    post_test_blocks,
     summary_blocks,
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
@@ -38,6 +39,8 @@ from bayesdec_gui.topics.minimax.result import minimax_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.plans.tree import strategy_results
+from bayesdec_gui.topics.post_test.result import post_test_results
+from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test
 from bayesdec_gui.topics.repeats.result import repeats_results
 from bayesdec_gui.topics.repeats.text import repeats_blocks
 from bayesdec_gui.topics.sensitivity.charts import tornado_height
@@ -98,6 +101,8 @@ class ResultSection:
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
     if request.format == "report":
         return summary_blocks(analysis)
+    if is_before_test(analysis):
+        return []
     # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
     opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
     return [*opening, *decision_blocks(analysis), *warning_blocks(analysis)]
@@ -179,12 +184,21 @@ SECTIONS = (
         to_json=observation_results,
     ),
     ResultSection(
+        key="post_test",
+        title="Before and after the test",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: has_one_test(analysis),
+        blocks=lambda analysis, request: post_test_blocks(analysis)[1:],  # the title takes the heading's place
+        to_json=post_test_results,
+        plots=lambda _: ("post-test",),
+    ),
+    ResultSection(
         key="rule",
         title="The rule",
         formats=_FILE_FORMATS,
         blocks=_rule_blocks,
         to_json=lambda analysis: rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)),
-        plots=lambda analysis: next(iter(stacks_for(analysis).values())),
+        plots=lambda analysis: next(each for each in stacks_for(analysis).values() if each != ("post-test",)),
     ),
     ResultSection(
         key="limits",

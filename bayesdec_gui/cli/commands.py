@@ -95,6 +95,20 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
     _tell([backwards_warning(analysis), scenario.notes])
 
 
+def _published(args: argparse.Namespace) -> None:
+    from bayesdec_gui.editing.published import ENTRIES
+    from bayesdec_gui.topics.post_test.text import post_test_blocks
+
+    scenario = api.published(**{key: getattr(args, key) for key in ENTRIES})
+    if args.output is not None:
+        check_replaceable(args.output, "scenario", None)
+        save(scenario, args.output)
+    if args.json:
+        _print(json_text(api.evaluate(scenario).to_dict()))
+    else:
+        _print(as_text(post_test_blocks(analysis_with_data(scenario))))
+
+
 def _decide(args: argparse.Namespace) -> None:
     # polars loads only when a table is wanted.
     from bayesdec_gui.files.readers.deciding import Decider, with_known_missing_codes
@@ -279,6 +293,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "rule": _rule,
     "fit": _fit,
     "scores": _scores,
+    "published": _published,
     "decide": _decide,
     "backtest": _backtest,
     "compare": _compare,

@@ -49,6 +49,7 @@ DESCRIPTIONS = {
     "rule": "write the rule as a Python function, an SQL expression or JSON",
     "fit": "fit class models to labelled measurements",
     "scores": "turn a classifier's scores into a decision rule",
+    "published": "take a published test to post-test probabilities, and say when to test",
     "decide": "add posteriors, risks and an action to each row of a file",
     "backtest": "apply the unchanged rule to new cases, labelled or not; exits 1 if a limit is broken",
     "compare": "apply several rules to the same cases, and test their differences",
@@ -139,9 +140,27 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
         "export": export,
         "report": report,
         "rule": rule,
+        "published": _published_command(),
         **_data_commands(),
         **_check_commands(),
     }
+
+
+def _published_command() -> argparse.ArgumentParser:
+    from bayesdec_gui.editing.published import ENTRIES
+
+    epilog = (
+        "State the test by its sensitivity and specificity, its likelihood ratios, or the four counts. "
+        "Give --pretest, and either --threshold or the two costs."
+    )
+    parser = _Parser(
+        prog="bayesdec published", description=DESCRIPTIONS["published"], epilog=epilog, allow_abbrev=False
+    )
+    for key, meaning in ENTRIES.items():
+        parser.add_argument(f"--{key.replace('_', '-')}", metavar="X", help=meaning)
+    parser.add_argument("-o", "--output", metavar="FILE", help="save the scenario too")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    return parser
 
 
 def _add_style_flags(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,6 @@ from sklearn.metrics import roc_auc_score
 import bayesdec_gui as bd
 from bayesdec_gui.editing.edits.losses import youden
 from bayesdec_gui.evaluation.intervals import wilson
-from bayesdec_gui.files.readers.two_by_two import scenario_of_counts
 
 ASAH = os.environ.get("BAYESDEC_TEST_ASAH")
 TOY = {"y": [1] * 5 + [0] * 5, "a": [3, 5, 7, 9, 0, 1, 2, 4, 6, 10], "b": [2, 8, 4, 7, None, 3, 1, 6, 5, None]}
@@ -93,7 +92,8 @@ def test_two_rules_that_agree_still_have_intervals_of_some_width():
 
 def test_a_published_table_of_counts():
     assert wilson(26, 41) == pytest.approx((0.481207, 0.764102), abs=1e-6)
-    (point,) = bd.evaluate(scenario_of_counts([4, 2, 0, 6])).to_dict()["operating_points"]
+    table = bd.published(tp=4, fn=2, fp=0, tn=6, pretest=0.5, threshold=0.5)
+    (point,) = bd.evaluate(table).to_dict()["operating_points"]
     assert (point["sensitivity"], point["specificity"]) == pytest.approx((4 / 6, 1))
     assert point["specificity_interval"]["low"] == pytest.approx(0.609666, abs=1e-6)
     assert point["positive_likelihood_ratio_interval"]["low"] == pytest.approx(1.4724, abs=1e-4)

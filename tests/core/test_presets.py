@@ -13,7 +13,6 @@ from bayesdec_gui.editing.edits.limits import with_grey_zone
 from bayesdec_gui.editing.edits.losses import false_positive_negative, in_terms_of, youden
 from bayesdec_gui.editing.edits.structure import name_classes
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
-from bayesdec_gui.files.readers.two_by_two import scenario_of_counts
 from problems import normal, on_a_line
 
 PAIR = on_a_line(normal(0), normal(1.5))
@@ -22,7 +21,7 @@ PREVALENCES = [0.001, 0.3, 0.99]
 
 @pytest.mark.parametrize("prevalence", PREVALENCES)
 def test_a_2_by_2_table_keeps_its_test_s_rates_at_any_prevalence(prevalence):
-    table = scenario_of_counts([80, 20, 10, 190])
+    table = youden(bd.published(tp=80, fn=20, fp=10, tn=190, pretest=0.5, threshold=0.5))
     evaluation = bd.evaluate(replace(table, priors=[prevalence, 1 - prevalence], observation={"test": "positive"}))
     (point,) = evaluation.to_dict()["operating_points"]
     ppv = 0.8 * prevalence / (0.8 * prevalence + 0.05 * (1 - prevalence))

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtWidgets import QDialog
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
@@ -131,14 +130,7 @@ def test_the_pinned_rule_is_a_rival_on_data_and_a_ghost_in_the_plane(open_app):
 
 
 def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):
-    app = open_app()
-    app.menu("Enter a 2×2")
-    for name, count in zip(
-        ("True positives", "False negatives", "False positives", "True negatives"), (80, 20, 20, 80), strict=True
-    ):
-        app.named(name).setText(str(count))
-    app.window.findChildren(QDialog)[-1].accept()
-    app.settle()
+    app = open_app(bd.published(tp=80, fn=20, fp=20, tn=80, pretest=0.5, threshold=0.5))
     (user_path := tmp_path / "new.csv").write_text("test\n" + "positive\n" * 3 + "negative\n" * 7)
     user.path = user_path
     app.menu("Estimate the priors")

@@ -88,9 +88,15 @@ class Actions:
             _Item("&Exercises…", exports.exercises),
             _Item("&Handout…", exports.handout),
         )
+        new = self._menu(
+            "&New",
+            _Item("&Blank problem", lambda: documents.start(blank()), _Key.New),
+            _Item("&Published test…", documents.start_published_test),
+            _Item("From a &file of labelled cases…", data.import_file),
+        )
         file = self._menu(
             "&File",
-            _Item("&New", lambda: documents.start(blank()), _Key.New),
+            new.menuAction(),
             _Item("New &window", window_commands.new_window, "Ctrl+Shift+N"),
             _Item("&Open…", documents.choose_and_open, _Key.Open),
             self._recent.menuAction(),
@@ -122,7 +128,6 @@ class Actions:
             "&Data",
             _Item("&Import data…", data.import_file, "Ctrl+I"),
             _Item("Import from the &clipboard…", data.import_clipboard),
-            _Item("Enter a 2×2 &table…", data.enter_counts),
             None,
             _Item("&Decide new cases…", data.decide_file, "Ctrl+D"),
             _Item("Decide cases from the c&lipboard…", data.decide_clipboard),

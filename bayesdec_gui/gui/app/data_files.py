@@ -65,12 +65,6 @@ class DataFiles:
         """Open the import dialog on the rows in the clipboard."""
         self.import_from(self._clipboard_table())
 
-    def enter_counts(self) -> None:
-        """Open the dialog that takes a 2×2 table as data."""
-        from bayesdec_gui.gui.panels.dialogs.two_by_two import TwoByTwoDialog
-
-        TwoByTwoDialog(self._adopt_import, self._window).open()
-
     def adapt(self) -> None:
         """Ask for a file of unlabelled cases, and offer the priors that make them likeliest."""
         from bayesdec_gui.files.adapting import adapted_to_file

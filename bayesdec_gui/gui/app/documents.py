@@ -75,6 +75,12 @@ class Documents:
                 self.folder = Path(scenario.data.path).parent
         return True
 
+    def start_published_test(self) -> None:
+        """Ask about a published test and a patient, and start their scenario."""
+        from bayesdec_gui.gui.panels.dialogs.published import PublishedTestDialog
+
+        PublishedTestDialog(partial(self.start, unsaved=True), self._window).open()
+
     def choose_and_open(self) -> None:
         """Ask for a scenario file or a data table, and open it."""
         filters = f"Scenarios and data (*{' *'.join([SUFFIX, *TABLE_SUFFIXES])});;All files (*)"

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
-from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.files.glossary import explanations
@@ -22,7 +22,7 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.likelihoods.repeats import repeated
 from bayesdec_gui.model.scenario import coding_of, observed_inputs, stated_observation
-from bayesdec_gui.topics.decide.text.verdict import Verdict, has_verdict, verdict
+from bayesdec_gui.topics.decide.text.verdict import Verdict, verdict
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import exact_text
@@ -131,7 +131,7 @@ class VerdictCard(View):
         self._verdict: Verdict = verdict(controller.analysis)
 
     def refresh(self) -> None:
-        if not has_verdict(self.controller.analysis):
+        if not shows_verdict(self.controller.analysis):
             self.setAccessibleName("")
             self.setFixedHeight(0)
             return

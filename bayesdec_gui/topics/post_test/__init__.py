@@ -1,0 +1,1 @@
+"""What one test does to the probability of a condition, and when it is worth doing."""

@@ -1,0 +1,95 @@
+"""Sentences and tables about the post-test probabilities, and the test and treat thresholds."""
+
+from functools import partial
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
+from bayesdec_gui.display.estimates import number_cell, rate_cell
+from bayesdec_gui.display.formats import count_text, entered_text, percent
+from bayesdec_gui.display.rule_words import coloured_actions, typical_text
+from bayesdec_gui.topics.post_test.result import PostTest, Stretch, Thresholds, patients, post_test
+
+TITLE = "Before and after the test"
+_MOST_UNFOLDED_RESULTS = 8
+
+
+def post_test_blocks(analysis: Analysis) -> list[Block]:
+    """Say whether to test, what each result would mean, and between which pre-test probabilities testing pays."""
+    is_long = len(analysis.rule.model.variables[0].outcomes) > _MOST_UNFOLDED_RESULTS
+    return [Heading(TITLE), *folded_if(is_long, "The probability after each result", partial(_blocks, analysis))]
+
+
+def _blocks(analysis: Analysis) -> list[Block]:
+    found, actions = post_test(analysis), {each.text: each for each in coloured_actions(analysis)[:-1]}
+    rows: list[list[str | ColouredName]] = [
+        [each.outcome, actions[each.action], rate_cell(each.probability, each.probability_interval or None)]
+        for each in found.results
+    ]
+    return [
+        Paragraph(_advice(found), strong=True),
+        Grid(rows, ("Result", "then", "post-test probability"), text_columns=2),
+        *footnote(_interval_note(analysis)),
+        *_threshold_blocks(found, actions),
+        *footnote(f"This is for a case with {typical_text(analysis.scenario)}." if analysis.losses.per_case else ""),
+        Fold("The test's accuracy", partial(_accuracy_blocks, found)),
+    ]
+
+
+def _advice(found: PostTest) -> str:
+    opening = f"At a pre-test probability of {percent(found.pretest)} for “{found.of}”"
+    if not (thresholds := found.thresholds):
+        return f"{opening}:"
+    action, price = thresholds.action_without_test, entered_text(thresholds.price)
+    if thresholds.worth_testing:
+        worth = f", and is worth its price of {price}" if thresholds.price else ""
+        return f"{opening}, test first: the result decides what to do{worth}."
+    if all(each.action == action for each in found.results):
+        return f"{opening}, no result would change the action: {action}."
+    worth = f"is not worth its price of {price}" if thresholds.price else "gains nothing"
+    return f"{opening}, the test {worth}. Without it: {action}."
+
+
+def _interval_note(analysis: Analysis) -> str:
+    if not (cases := patients(analysis)):
+        return "There are no intervals, since the numbers of cases behind the test are not given."
+    sizes = " and ".join(map(count_text, cases))
+    return f"95% intervals, from {sizes} cases with and without it, at exactly this pre-test probability."
+
+
+def _threshold_blocks(found: PostTest, actions: dict[str, ColouredName]) -> list[Block]:
+    if not (thresholds := found.thresholds):
+        return footnote(f"There are no test and treat thresholds: {found.why_no_thresholds}.")
+    rows: list[list[str | ColouredName]] = [
+        [_stretch_text(each), "test first" if each.action is None else actions[each.action]]
+        for each in thresholds.stretches
+    ]
+    return [Paragraph(_threshold_sentence(thresholds)), Grid(rows, ("Pre-test probability", "then"), text_columns=2)]
+
+
+def _threshold_sentence(thresholds: Thresholds) -> str:
+    low, high, price = thresholds.test_threshold, thresholds.treat_threshold, entered_text(thresholds.price)
+    if low is None or high is None:
+        gain = f"is the test worth its price of {price}" if thresholds.price else "does a result change the action"
+        return f"At no pre-test probability {gain}."
+    allowing = ", allowing for the price" if thresholds.price else ""
+    return f"The test threshold is {percent(low)}, and the treat threshold is {percent(high)}{allowing}."
+
+
+def _stretch_text(stretch: Stretch) -> str:
+    if stretch.low == 0:
+        return "any" if stretch.high == 1 else f"below {percent(stretch.high)}"
+    return (
+        f"above {percent(stretch.low)}" if stretch.high == 1 else f"{percent(stretch.low)} to {percent(stretch.high)}"
+    )
+
+
+def _accuracy_blocks(found: PostTest) -> list[Block]:
+    rows = []
+    if rates := found.accuracy:
+        rows.append(("Sensitivity", rate_cell(rates.sensitivity, rates.sensitivity_interval or None)))
+        rows.append(("Specificity", rate_cell(rates.specificity, rates.specificity_interval or None)))
+    for each in found.results:
+        rows.append(
+            (f"LR of {each.outcome}", number_cell(each.likelihood_ratio, each.likelihood_ratio_interval or None))
+        )
+    return [Grid(rows)]
