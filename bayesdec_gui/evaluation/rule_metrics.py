@@ -46,6 +46,8 @@ class RuleMetrics:
     """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
+    table_cases: Counts | None = None
+    """Under a model that is one table, how many cases of each class it was counted from, if it says."""
 
     @property
     def conditional(self) -> Floats:
@@ -76,9 +78,10 @@ class RuleMetrics:
     def intervals_at(self, rates: Floats, positive: int) -> list[Interval] | None:
         """Return a 95% interval for each of the `BinaryMetrics` at these false and true positive rates.
 
-        `positive` is the class that is set against the rest. The result is None under a model.
+        `positive` is the class that is set against the rest. The result is None if no cases were counted.
         """
-        if (cases := self.performance.independent_sizes) is None:
+        cases = self.performance.independent_sizes if self.table_cases is None else self.table_cases
+        if cases is None:
             return None
         others = np.where(np.arange(len(self.priors)) == positive, 0.0, self.priors)
         negatives = cases[1 - positive] if len(others) == 2 else effective_size(others, cases)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
@@ -32,6 +33,7 @@ from bayesdec_gui.evaluation.performance.result import Basis, MethodName, Perfor
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, Rates, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
+from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.encoding import Json, by_name
@@ -222,10 +224,18 @@ def known_roc(analysis: Analysis, evaluator: Evaluator) -> Roc | None:
     return analysis.peek(evaluator.roc) if evaluator.has_curves else None
 
 
+def _metrics(analysis: Analysis, performance: Performance) -> RuleMetrics:
+    """Return the source of a rule's rates. Those of a table that was counted have intervals, even with no rows."""
+    match analysis.scenario.features:
+        case [Table(cases=cases)] if performance.counts is None and cases and all(cases):
+            return RuleMetrics(performance, np.array(cases))
+    return RuleMetrics(performance)
+
+
 def known_metrics(analysis: Analysis, evaluator: Evaluator) -> RuleMetrics | None:
     """Return the source of the rule's rates, or None if they are still to come."""
     performance = analysis.peek(performance_on(analysis, evaluator.cases))
-    return None if performance is None else RuleMetrics(performance)
+    return None if performance is None else _metrics(analysis, performance)
 
 
 def known_trial(analysis: Analysis) -> TrialFigures | None:
@@ -288,7 +298,7 @@ def evaluation_results(analysis: Analysis) -> Json:
     if (evaluator := evaluator_of(analysis)) is None:
         return {}
     report, classes = risk_report(analysis, evaluator), analysis.scenario.classes
-    risks, metrics = report.risks, RuleMetrics(report.performance)
+    risks, metrics = report.risks, _metrics(analysis, report.performance)
     # An old file knows its rows only by the name of their file, so "other data" may still give the same fit.
     if evaluator.was_fitted and (held_out := analysis.peek(evaluator.on_new_cases)) is not None:
         risks = replace(risks, cross_validated=Risk(held_out.performance.risk, if_any(held_out.risk_interval)))

@@ -9,14 +9,16 @@ from bayesdec_gui.display.formats import count_text, entered_text, percent
 from bayesdec_gui.display.rule_words import coloured_actions, typical_text
 from bayesdec_gui.topics.post_test.result import PostTest, Stretch, Thresholds, patients, post_test
 
-TITLE = "Before and after the test"
 _MOST_UNFOLDED_RESULTS = 8
 
 
 def post_test_blocks(analysis: Analysis) -> list[Block]:
     """Say whether to test, what each result would mean, and between which pre-test probabilities testing pays."""
     is_long = len(analysis.rule.model.variables[0].outcomes) > _MOST_UNFOLDED_RESULTS
-    return [Heading(TITLE), *folded_if(is_long, "The probability after each result", partial(_blocks, analysis))]
+    return [
+        Heading("Before and after the test"),
+        *folded_if(is_long, "The probability after each result", partial(_blocks, analysis)),
+    ]
 
 
 def _blocks(analysis: Analysis) -> list[Block]:
@@ -52,8 +54,9 @@ def _advice(found: PostTest) -> str:
 def _interval_note(analysis: Analysis) -> str:
     if not (cases := patients(analysis)):
         return "There are no intervals, since the numbers of cases behind the test are not given."
-    sizes = " and ".join(map(count_text, cases))
-    return f"95% intervals, from {sizes} cases with and without it, at exactly this pre-test probability."
+    return (
+        f"Brackets hold 95% intervals, from {count_text(sum(cases))} cases. The pre-test probability is taken as known."
+    )
 
 
 def _threshold_blocks(found: PostTest, actions: dict[str, ColouredName]) -> list[Block]:
@@ -92,4 +95,4 @@ def _accuracy_blocks(found: PostTest) -> list[Block]:
         rows.append(
             (f"LR of {each.outcome}", number_cell(each.likelihood_ratio, each.likelihood_ratio_interval or None))
         )
-    return [Grid(rows)]
+    return [Grid(rows, ("The test", ""))]
