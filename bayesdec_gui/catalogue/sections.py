@@ -1,7 +1,7 @@
 """Lists the sections of the results, from which the text, JSON, workbook, report and What if are all made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis import scope
@@ -98,6 +98,8 @@ class ResultSection:
     """The question that the section answers in the What if workspace."""
     is_brief: bool = False
     """Whether its text takes only a few lines in the What if workspace, which leaves more room for the plots."""
+    position: int | None = None
+    """Its position among the scenario's own sections, if it is one of those."""
 
 
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
@@ -151,6 +153,12 @@ def _backtest_blocks(analysis: Analysis, _: Request) -> list[Block]:
     from bayesdec_gui.topics.backtest.text import backtest_blocks
 
     return backtest_blocks(analysis)
+
+
+def _backtest_plots(analysis: Analysis) -> Sequence[str]:
+    from bayesdec_gui.catalogue.check_plots import backtest_plots
+
+    return backtest_plots(analysis)
 
 
 def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
@@ -250,9 +258,7 @@ SECTIONS = (
         applies=lambda analysis, _: analysis.checks.is_backtest,
         blocks=_backtest_blocks,
         to_json=_backtest_results,
-        plots=lambda analysis: (
-            ("loss-by-group", "limits-by-group") if analysis.checks.grouping else ("drift", "action-shares")
-        ),
+        plots=_backtest_plots,
         plot_height=lambda _: 80,
     ),
     ResultSection(
@@ -395,12 +401,47 @@ SECTIONS = (
 )
 
 
+def _saved_section(analysis: Analysis, position: int) -> ResultSection:
+    """Return one of the scenario's validations, subgroups or comparisons. Its keys in the JSON end in its number."""
+    from bayesdec_gui.catalogue.page import section_plots
+
+    saved, number = analysis.sections[position], position + 1
+    general = next(each for each in SECTIONS if each.key == ("comparison" if saved.vs else "backtest"))
+
+    def blocks(whole: Analysis, request: Request) -> list[Block]:
+        found = list(general.blocks(whole.of_section(position), request))
+        return [Heading(saved.title), *(found[1:] if found and isinstance(found[0], Heading) else found)]
+
+    def to_json(whole: Analysis) -> Json:
+        found = {f"{key}_{number}": value for key, value in general.to_json(whole.of_section(position)).items()}
+        return {f"section_{number}": {"title": saved.title}} | found
+
+    def plots(whole: Analysis) -> list[str]:
+        suitable = section_plots(own := whole.of_section(position))
+        return [name for name in dict.fromkeys([saved.plot, *general.plots(own)]) if name and name in suitable][:2]
+
+    return replace(
+        general,
+        key=f"section_{number}",
+        title=saved.title,
+        blocks=blocks,
+        to_json=to_json,
+        plots=plots,
+        position=position,
+    )
+
+
 def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
     """Return the sections that a file of the requested format holds for this analysis, in order.
 
     One that has no answer is kept, to say why, only in the text of a user who asked for What if.
     """
-    applying = [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+    applying = []
+    for each in SECTIONS:
+        if request.format in each.formats and each.applies(analysis, request):
+            applying.append(each)
+        if request.format in each.formats and each.key == "comparison":
+            applying += [_saved_section(analysis, position) for position in range(len(analysis.sections))]
     was_asked = request.what_if and request.format == "text"
     return [each for each in applying if was_asked or not each.why_none(analysis)]
 
@@ -416,9 +457,10 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
         # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
         "sensitivity": bool(scenario.observation) or not scenario.features,
         "sweep": True,
+        "cut": True,
     }
-    first = next(each for key, suits in preferences.items() for each in offered if suits and each.key == key)
-    return {each.question: each for each in (first, *offered)}
+    fitting = [each for key, suits in preferences.items() for each in offered if suits and each.key == key]
+    return {each.question: each for each in (*fitting[:1], *offered)}
 
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:

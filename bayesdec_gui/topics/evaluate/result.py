@@ -228,7 +228,7 @@ def _metrics(analysis: Analysis, performance: Performance) -> RuleMetrics:
     """Return the source of a rule's rates. Those of a table that was counted have intervals, even with no rows."""
     match analysis.scenario.features:
         case [Table(cases=cases)] if performance.counts is None and cases and all(cases):
-            return RuleMetrics(performance, np.array(cases))
+            return RuleMetrics(performance, table_cases=np.array(cases))
     return RuleMetrics(performance)
 
 
@@ -300,7 +300,11 @@ def evaluation_results(analysis: Analysis) -> Json:
     report, classes = risk_report(analysis, evaluator), analysis.scenario.classes
     risks, metrics = report.risks, _metrics(analysis, report.performance)
     # An old file knows its rows only by the name of their file, so "other data" may still give the same fit.
-    if evaluator.was_fitted and (held_out := analysis.peek(evaluator.on_new_cases)) is not None:
+    if (
+        evaluator.was_fitted
+        and not evaluator.needs_no_folds
+        and (held_out := analysis.peek(evaluator.on_new_cases)) is not None
+    ):
         risks = replace(risks, cross_validated=Risk(held_out.performance.risk, if_any(held_out.risk_interval)))
     evaluation = as_json(risks) | as_json(measures(analysis, evaluator))
     if (counts := metrics.case_counts) is not None:
