@@ -91,6 +91,12 @@ def test_every_table_is_written_and_may_replace_its_earlier_self(study, tmp_path
     assert len(plain) > 3 and len(set(map(len, plain))) == 1 and "…" not in str(plain)
 
 
+def test_a_logistic_model_has_odds_ratios_and_its_cut_is_on_the_probability(tmp_path):
+    model = bd.fit(cohort(), "y", positive="ill", model="logistic")
+    assert "marker, per 1" in str(rows_of(model, "coefficients", tmp_path / "t.csv"))
+    assert rows_of(model, "accuracy", tmp_path / "t.csv")["Positive result"] == ["P(ill) > 0.5"]
+
+
 def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
     grid = Grid([("=1+1", "3/12"), ("1-2", "−0.5"), ("a\tb\x01<c>", "7")], ("007", "SEPT2"), name="groups")
     assert tab_separated(grid) == "007\t'SEPT2\n'=1+1\t3 of 12\n'1-2\t−0.5\na b <c>\t7\n"

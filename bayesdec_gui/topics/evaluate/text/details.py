@@ -68,14 +68,16 @@ def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block
     return [
         *_headline_blocks(analysis, evaluator),
         *overall,
-        *_under_its_caption(accuracy_blocks(analysis)),
+        *_titled_accuracy_blocks(analysis, evaluator),
         *_detail_blocks(analysis, evaluator, with_confusion=evaluator.data is not None),
         *gaussian_bound_blocks(analysis),
     ]
 
 
-def _under_its_caption(blocks: list[Block]) -> list[Block]:
-    return [Heading(blocks[0].caption), *blocks] if blocks and isinstance(blocks[0], Grid) else blocks
+def _titled_accuracy_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
+    positive, blocks = evaluator.positive, accuracy_blocks(analysis)
+    subject = "each class against the rest" if positive is None else f"“{analysis.scenario.classes[positive]}”"
+    return [Heading(f"Accuracy for {subject}, on {BASES[evaluator.cases.basis]}"), *blocks] if blocks else []
 
 
 @when_ready()
