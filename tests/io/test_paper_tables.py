@@ -93,7 +93,7 @@ def test_every_table_is_written_and_may_replace_its_earlier_self(study, tmp_path
 
 def test_a_logistic_model_has_odds_ratios_and_its_cut_is_on_the_probability(tmp_path):
     model = bd.fit(cohort(), "y", positive="ill", model="logistic")
-    assert "marker, per 1" in str(rows_of(model, "coefficients", tmp_path / "t.csv"))
+    assert "marker, per unit" in str(rows_of(model, "coefficients", tmp_path / "t.csv"))
     assert rows_of(model, "accuracy", tmp_path / "t.csv")["Positive result"] == ["P(ill) > 0.5"]
 
 
