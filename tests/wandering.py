@@ -32,6 +32,7 @@ from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
+from bayesdec_gui.gui.widgets.table_links import TableLinks
 from bayesdec_gui.gui.widgets.working import Working
 from bayesdec_gui.gui.workspaces.evaluate.accuracy import own_blocks
 from bayesdec_gui.gui.workspaces.evaluate.added import added_blocks
@@ -59,7 +60,7 @@ QUICK = [
 
 def plain(blocks, reader):
     document = QTextDocument()
-    document.setHtml(as_html(blocks, lambda _: "black", opened=reader._opened, equations=Working().markup))
+    document.setHtml(as_html(blocks, lambda _: "black", False, reader._opened, Working().markup, TableLinks().markup))
     return document.toPlainText().split()
 
 

@@ -38,6 +38,9 @@ def assert_opens_whole(path, tmp_path):
     again = json.loads((tmp_path / "again").read_bytes())
     VALIDATOR.validate(again)
     saved.get("data", {}).pop("path", None)
+    for section in saved.get("sections", ()):  # their paths, too, lead from the file's new place
+        for each in (section.get("on", {}), *section.get("vs", ())):
+            each.pop("path", None)
     if cap := saved.pop("cap", None):  # test_migrations.py says what becomes of it
         assert saved.pop("notes", "") in again["notes"] and f"{cap['rate']:.0%}" in again["notes"]
         saved |= {"loss": again["loss"]} if "limits" in saved else {}

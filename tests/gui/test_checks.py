@@ -84,7 +84,7 @@ def test_two_markers_are_compared_in_the_window_and_the_report(open_app, user, t
     assert verdict in (page := user.path.read_text("utf-8")) and "test for correlated curves" in page
     user.path = tmp_path / "results.csv"
     app.menu("Results")
-    assert "compared_pairs,1,auc_p_value" in user.path.read_text("utf-8")
+    assert "compared_pairs_1,1,auc_p_value" in user.path.read_text("utf-8")
     app.pick("Rules of Section 1", "usual_test")
     assert not app.scenario.sections
 

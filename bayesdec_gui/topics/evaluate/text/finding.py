@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.display.document import WAITING
 from bayesdec_gui.display.estimates import rate_cell
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.display.rule_words import BASES
@@ -15,7 +16,6 @@ from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.evaluate.new_cases import evidence, leading_rates
-from bayesdec_gui.topics.evaluate.text.overall import WAITING
 from bayesdec_gui.util.deferred import WORKING
 from bayesdec_gui.util.words import join_words
 
@@ -71,7 +71,7 @@ def _of_a_test(
     for name, k, point in (("sensitivity", positive, lowest), ("specificity", 1 - positive, highest)):
         among = np.zeros(performance.confusion.shape, bool)
         among[k] = True
-        is_positive = np.isin(np.arange(among.shape[1]), point.positive_actions)
+        is_positive = np.isin(np.arange(len(analysis.policy.actions)), point.positive_actions)
         counted = among & (is_positive if k == positive else ~is_positive)
         rate = float(performance.conditional[counted].sum())
         figures.append(_rate(name, min(rate, 1.0), rate_interval(performance, counted, among)))
