@@ -163,7 +163,7 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
         return tally(*_along_line(before.line, now.line)), False
     if (cases := case_sets.model) is None:
         raise Unavailable("these features do not say how often each case occurs")
-    if before.model.features == now.model.features:
+    if before.model.features == now.model.features and len(before.model.priors) == len(priors):
         population = cases.population(now, progress)
         old, new = (
             each.policy.choose(bayes_update(each.model.log_priors[:, None], population.log_likelihoods))
