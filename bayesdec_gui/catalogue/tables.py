@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.answer import post_test_blocks
 from bayesdec_gui.display.document import Block, Grid, Paragraph, standing_alone, unfolded
 from bayesdec_gui.topics.backtest.text import backtest_blocks
 from bayesdec_gui.topics.compare.text import comparison_blocks
@@ -28,6 +29,7 @@ def _is_on_other_cases(analysis: Analysis) -> bool:
 TABLES = {
     "accuracy": Table(accuracy_blocks, "labelled cases or a model, and a rule that tells the classes apart"),
     "cut-offs": Table(cut_off_blocks, "two classes along one number"),
+    "post-test": Table(post_test_blocks, "two classes and one table of outcomes"),
     "groups": Table(backtest_blocks, "labelled cases in groups (by=)", lambda each: each.checks.grouping is not None),
     "validation": Table(backtest_blocks, "other labelled cases (on=)", _is_on_other_cases),
     "comparison": Table(comparison_blocks, "another rule to compare with (vs=)", lambda each: bool(each.checks.rivals)),

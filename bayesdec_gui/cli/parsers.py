@@ -103,7 +103,7 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
         help=f"one of {', '.join(plots)}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
-    help_text = "accuracy, cut-offs, groups, validation, comparison or coefficients, as DOCX, XLSX or CSV"
+    help_text = "accuracy, cut-offs, groups, validation, comparison, coefficients or post-test, as DOCX, XLSX or CSV"
     export.add_argument("--table", metavar="NAME", help=help_text)
     export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")
     export.add_argument("--y", metavar="NAME", help="the feature or the input to plot upwards")

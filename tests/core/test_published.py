@@ -103,6 +103,8 @@ def test_rules_that_do_not_weigh_costs_say_why_they_have_no_thresholds():
         assert "thresholds" not in found and found["why_no_thresholds"] in str(bd.evaluate(each))
         assert found["results"][0]["probability"] == pytest.approx(0.72)
     assert post_test(limited)["results"][1]["action"] == "treat"
+    counted = replace(scenario, limits=[{"on": "action", "of": "treat", "count": 5}])
+    assert "action" not in post_test(counted)["results"][0] and "72%" in str(bd.evaluate(counted))
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,8 @@ class AfterResult(Record, frozen=True, kw_only=True):
     probability: float
     probability_interval: Interval | UnsetType
     """It follows from the likelihood ratio's, with the pre-test probability taken as known."""
-    action: str
+    action: str | UnsetType
+    """Left out if it also depends on the case's group, or on the places that a count has left."""
 
 
 class Accuracy(Record, frozen=True, kw_only=True):
@@ -110,8 +111,10 @@ def post_test(analysis: Analysis) -> PostTest:
     rule, order, cases = analysis.axis, class_order(analysis), patients(analysis)
     assert isinstance(rule, DiscreteRule)
     pretest, likelihoods = analysis.scenario.priors[order[0]], rule.likelihoods[order]
+    policy = analysis.rule.policy
+    has_one_action = not (policy.named_groups or policy.counts)
     results = [
-        _after_result(outcome, pretest, shares, cases, analysis.policy.actions[action])
+        _after_result(outcome, pretest, shares, cases, policy.actions[action] if has_one_action else UNSET)
         for outcome, shares, action in zip(rule.outcomes, likelihoods.T.tolist(), rule.actions.tolist(), strict=True)
         if action != IMPOSSIBLE
     ]
@@ -131,7 +134,9 @@ def post_test_results(analysis: Analysis) -> Json:
     return {"post_test": as_json(post_test(analysis))}
 
 
-def _after_result(outcome: str, pretest: float, shares: list[float], cases: list[float], action: str) -> AfterResult:
+def _after_result(
+    outcome: str, pretest: float, shares: list[float], cases: list[float], action: str | UnsetType
+) -> AfterResult:
     ratio = shares[0] / shares[1] if shares[1] else np.inf
     ends = koopman(shares[0] * cases[0], cases[0], shares[1] * cases[1], cases[1]) if cases else None
     return AfterResult(

@@ -23,13 +23,14 @@ def post_test_blocks(analysis: Analysis) -> list[Block]:
 
 def _blocks(analysis: Analysis) -> list[Block]:
     found, actions = post_test(analysis), {each.text: each for each in coloured_actions(analysis)[:-1]}
-    rows: list[list[str | ColouredName]] = [
-        [each.outcome, actions[each.action], rate_cell(each.probability, each.probability_interval or None)]
-        for each in found.results
-    ]
+    rows: list[list[str | ColouredName]] = []
+    for each in found.results:
+        action = [actions[each.action]] if each.action else []
+        rows.append([each.outcome, *action, rate_cell(each.probability, each.probability_interval or None)])
+    texts = ("Result", "then") if all(each.action for each in found.results) else ("Result",)
     return [
         Paragraph(_advice(found), strong=True),
-        Grid(rows, ("Result", "then", "post-test probability"), text_columns=2),
+        Grid(rows, (*texts, "post-test probability"), len(texts), name="post-test"),
         *footnote(_interval_note(analysis)),
         *_threshold_blocks(found, actions),
         *footnote(f"This is for a case with {typical_text(analysis.scenario)}." if analysis.losses.per_case else ""),
