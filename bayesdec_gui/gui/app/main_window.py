@@ -230,7 +230,7 @@ class MainWindow(QMainWindow):
         self._controller.history.blockSignals(True)  # or it would report being cleared to parts that are gone
         for part in reversed(parts):
             delete(part)
-        del self._controller, self._documents, self._files, self._autosaver, self._warning
+        del self._controller, self._documents, self._files, self._autosaver, self._warning, self._exports
         del self._presenter, self._tabs, self._actions, self._focus_ring
         self.destroy()  # the system's window, with its pixels
 
