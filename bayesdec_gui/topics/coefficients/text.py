@@ -79,7 +79,7 @@ def _interval_note(scenario: Scenario, model: LogisticModel) -> str:
     if model.is_sampled:
         return f"They come from {len(model.weights)} draws of the posterior, and so depend on its prior."
     if model.errors is None:
-        fit = scenario.data and scenario.data.fit
+        fit = None if scenario.data is None else scenario.data.fit
         is_penalised = fit is not None and (fit.model == "auto" or (fit.estimate != "ml" and fit.prior != "flat"))
         why = "These weights have no standard errors, and so no intervals. A new fit to data gives them."
         return f"{_PENALISED} {why}" if is_penalised else why
