@@ -21,12 +21,14 @@ __all__ = [
     "handout",
     "learn",
     "load",
+    "published",
     "refit",
     "report",
     "rule",
     "save",
     "scores",
     "show",
+    "table",
 ]
 
 if TYPE_CHECKING:
@@ -41,11 +43,13 @@ if TYPE_CHECKING:
         fit,
         handout,
         learn,
+        published,
         refit,
         report,
         rule,
         scores,
         show,
+        table,
     )
     from bayesdec_gui.api.classifier import BayesDecisionClassifier
     from bayesdec_gui.files.scenario_file import load, save

@@ -19,6 +19,7 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     rule_performance_blocks,
 )
 from bayesdec_gui.topics.inputs.text import data_blocks, used_columns_blocks, warning_blocks
+from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test, leads_with_test
 
 
 def sureness(analysis: Analysis) -> str:
@@ -58,6 +59,15 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
     return threshold.trial_blocks(analysis)
 
 
+def fixed_cut_blocks(analysis: Analysis) -> list[Block]:
+    """Return what the user's own cuts cost against the best rule, or nothing if there are none."""
+    if analysis.scenario.fixed_cuts is None:
+        return []
+    from bayesdec_gui.topics.threshold import text as threshold  # loaded only where there are such cuts
+
+    return threshold.fixed_cut_blocks(analysis)
+
+
 def limit_blocks(analysis: Analysis) -> list[Block]:
     """Return how the rule stands against its limits, or nothing if it has none."""
     if analysis.limits is None:
@@ -76,13 +86,18 @@ def pinned_blocks(analysis: Analysis) -> list[Block]:
     return pinned.pinned_blocks(analysis)
 
 
-def _broken_limit_blocks(analysis: Analysis) -> list[Block]:
-    """Name the limits that the rule broke in the backtest on show, if there is one."""
-    if not analysis.checks.is_backtest:
+def post_test_blocks(analysis: Analysis) -> list[Block]:
+    """Return the post-test probabilities and the test and treat thresholds, or nothing unless there is one test."""
+    if not has_one_test(analysis):
         return []
-    from bayesdec_gui.topics.backtest.text import broken_limit_blocks
+    from bayesdec_gui.topics.post_test import text as post_test  # loaded only where it applies
 
-    return broken_limit_blocks(analysis)
+    return post_test.post_test_blocks(analysis)
+
+
+def shows_verdict(analysis: Analysis) -> bool:
+    """Return whether the window leads with an action."""
+    return has_verdict(analysis) and not is_before_test(analysis)
 
 
 def overall_blocks(analysis: Analysis) -> list[Block]:
@@ -90,15 +105,24 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     if analysis.pending_rule is not None:
         return [Paragraph("The plots show the last rule until this one is ready.", quiet=True)]
     opening = [] if has_verdict(analysis) else expectation_blocks(analysis)
-    return [
+    standing = [
         *opening,
         *([Paragraph(sure)] if not opening and (sure := sureness(analysis)) else []),
         *warning_blocks(analysis),
         *pinned_blocks(analysis),
-        *_broken_limit_blocks(analysis),
         *limit_blocks(analysis),
         *trial_blocks(analysis),
+    ]
+    if leads_with_test(analysis):
+        details = Fold(
+            "The rule, and how well it does", lambda: [*rule_blocks(analysis), *performance_blocks(analysis)]
+        )
+        return [*post_test_blocks(analysis), *standing, details]
+    return [
+        *standing,
         *rule_blocks(analysis),
+        *fixed_cut_blocks(analysis),
+        *post_test_blocks(analysis),
         *band_blocks(analysis),
         *performance_blocks(analysis, with_risk=not opening),
         *(
@@ -121,7 +145,7 @@ def handout_blocks(analysis: Analysis) -> list[Block]:
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
-    rule = rule_blocks(analysis, intervals=False)
+    rule = [*rule_blocks(analysis, intervals=False), *fixed_cut_blocks(analysis)]
     expectation = [] if known_on_new_cases(analysis) is None else expectation_blocks(analysis)
     data = [*data_blocks(analysis), *used_columns_blocks(analysis)]
     return [*data, *rule, *expectation, *limit_blocks(analysis), *counted_blocks(analysis)]

@@ -1,7 +1,7 @@
 """Lists the sections of the results, from which the text, JSON, workbook, report and What if are all made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis import scope
@@ -11,8 +11,10 @@ from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
     decision_blocks,
+    fixed_cut_blocks,
     limit_blocks,
     pinned_blocks,
+    post_test_blocks,
     summary_blocks,
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
@@ -21,6 +23,7 @@ from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.coefficients.result import coefficient_results, logistic_model_of
 from bayesdec_gui.topics.coefficients.text import coefficient_blocks
+from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
@@ -40,6 +43,8 @@ from bayesdec_gui.topics.minimax.result import minimax_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.plans.tree import strategy_results
+from bayesdec_gui.topics.post_test.result import post_test_results
+from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test
 from bayesdec_gui.topics.repeats.result import repeats_results
 from bayesdec_gui.topics.repeats.text import repeats_blocks
 from bayesdec_gui.topics.sensitivity.charts import tornado_height
@@ -48,6 +53,7 @@ from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_block
 from bayesdec_gui.topics.steps.text import step_blocks
 from bayesdec_gui.topics.study_size.result import can_be_sized, study_size_results
 from bayesdec_gui.topics.study_size.text import study_size_blocks
+from bayesdec_gui.topics.threshold.fixed import fixed_cut_results
 from bayesdec_gui.topics.threshold.result import trial_results
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
 from bayesdec_gui.topics.uncertainty.result import uncertainty_results
@@ -97,11 +103,15 @@ class ResultSection:
     """The question that the section answers in the What if workspace."""
     is_brief: bool = False
     """Whether its text takes only a few lines in the What if workspace, which leaves more room for the plots."""
+    position: int | None = None
+    """Its position among the scenario's own sections, if it is one of those."""
 
 
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
     if request.format == "report":
         return summary_blocks(analysis)
+    if is_before_test(analysis):
+        return []
     # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
     opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
     return [*opening, *decision_blocks(analysis), *warning_blocks(analysis)]
@@ -109,7 +119,7 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
     _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
-    blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
+    blocks = [*rule, *fixed_cut_blocks(analysis), *band_blocks(analysis), *boundary_blocks(analysis)]
     return blocks + trial_blocks(analysis) if request.format == "text" else blocks
 
 
@@ -156,6 +166,12 @@ def _backtest_blocks(analysis: Analysis, _: Request) -> list[Block]:
     return backtest_blocks(analysis)
 
 
+def _backtest_plots(analysis: Analysis) -> Sequence[str]:
+    from bayesdec_gui.catalogue.check_plots import backtest_plots
+
+    return backtest_plots(analysis)
+
+
 def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
     from bayesdec_gui.topics.compare.text import comparison_blocks
 
@@ -189,12 +205,23 @@ SECTIONS = (
         to_json=observation_results,
     ),
     ResultSection(
+        key="post_test",
+        title="Before and after the test",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: has_one_test(analysis),
+        blocks=lambda analysis, request: post_test_blocks(analysis)[1:],  # the title takes the heading's place
+        to_json=post_test_results,
+        plots=lambda _: ("post-test",),
+    ),
+    ResultSection(
         key="rule",
         title="The rule",
         formats=_FILE_FORMATS,
         blocks=_rule_blocks,
-        to_json=lambda analysis: rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)),
-        plots=lambda analysis: next(iter(stacks_for(analysis).values())),
+        to_json=lambda analysis: (
+            rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)) | fixed_cut_results(analysis)
+        ),
+        plots=lambda analysis: next(each for each in stacks_for(analysis).values() if each != ("post-test",)),
     ),
     ResultSection(
         key="limits",
@@ -234,6 +261,13 @@ SECTIONS = (
         to_json=coefficient_results,
     ),
     ResultSection(
+        key="cut-offs",
+        title="All cut-offs",
+        formats=("report",),
+        applies=lambda analysis, _: analysis.data is not None and bool(cut_off_blocks(analysis)),
+        blocks=lambda analysis, _: cut_off_blocks(analysis),
+    ),
+    ResultSection(
         key="repeats",
         title="More observations",
         formats=_FILE_FORMATS,
@@ -250,9 +284,7 @@ SECTIONS = (
         applies=lambda analysis, _: analysis.checks.is_backtest,
         blocks=_backtest_blocks,
         to_json=_backtest_results,
-        plots=lambda analysis: (
-            ("loss-by-group", "limits-by-group") if analysis.checks.grouping else ("drift", "action-shares")
-        ),
+        plots=_backtest_plots,
         plot_height=lambda _: 80,
     ),
     ResultSection(
@@ -319,7 +351,7 @@ SECTIONS = (
     ),
     ResultSection(
         key="cut",
-        title="The cut in use",
+        title="Your threshold",
         question="Which costs would justify a given cut-off?",
         formats=_ALL_FORMATS,
         to_json=trial_results,
@@ -406,12 +438,47 @@ SECTIONS = (
 )
 
 
+def _saved_section(analysis: Analysis, position: int) -> ResultSection:
+    """Return one of the scenario's validations, subgroups or comparisons. Its keys in the JSON end in its number."""
+    from bayesdec_gui.catalogue.page import section_plots
+
+    saved, number = analysis.sections[position], position + 1
+    general = next(each for each in SECTIONS if each.key == ("comparison" if saved.vs else "backtest"))
+
+    def blocks(whole: Analysis, request: Request) -> list[Block]:
+        found = list(general.blocks(whole.of_section(position), request))
+        return [Heading(saved.title), *(found[1:] if found and isinstance(found[0], Heading) else found)]
+
+    def to_json(whole: Analysis) -> Json:
+        found = {f"{key}_{number}": value for key, value in general.to_json(whole.of_section(position)).items()}
+        return {f"section_{number}": {"title": saved.title}} | found
+
+    def plots(whole: Analysis) -> list[str]:
+        suitable = section_plots(own := whole.of_section(position))
+        return [name for name in dict.fromkeys([saved.plot, *general.plots(own)]) if name and name in suitable][:2]
+
+    return replace(
+        general,
+        key=f"section_{number}",
+        title=saved.title,
+        blocks=blocks,
+        to_json=to_json,
+        plots=plots,
+        position=position,
+    )
+
+
 def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
     """Return the sections that a file of the requested format holds for this analysis, in order.
 
     One that has no answer is kept, to say why, only in the text of a user who asked for What if.
     """
-    applying = [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+    applying = []
+    for each in SECTIONS:
+        if request.format in each.formats and each.applies(analysis, request):
+            applying.append(each)
+        if request.format in each.formats and each.key == "comparison":
+            applying += [_saved_section(analysis, position) for position in range(len(analysis.sections))]
     was_asked = request.what_if and request.format == "text"
     return [each for each in applying if was_asked or not each.why_none(analysis)]
 
@@ -427,9 +494,10 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
         # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
         "sensitivity": bool(scenario.observation) or not scenario.features,
         "sweep": True,
+        "cut": True,
     }
-    first = next(each for key, suits in preferences.items() for each in offered if suits and each.key == key)
-    return {each.question: each for each in (first, *offered)}
+    fitting = [each for key, suits in preferences.items() for each in offered if suits and each.key == key]
+    return {each.question: each for each in (*fitting[:1], *offered)}
 
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:

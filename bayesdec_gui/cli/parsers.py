@@ -44,11 +44,12 @@ class _VersionAction(argparse.Action):
 
 DESCRIPTIONS = {
     "evaluate": "print the decision, the rule and its performance",
-    "export": "write plots as PNG, TIFF, SVG or PDF, or numbers as CSV, JSON or XLSX",
+    "export": "write plots as PNG, TIFF, SVG or PDF, numbers as CSV, JSON or XLSX, or a table for a paper",
     "report": "write a report to hand on, as PDF or HTML",
     "rule": "write the rule as a Python function, an SQL expression or JSON",
     "fit": "fit class models to labelled measurements",
     "scores": "turn a classifier's scores into a decision rule",
+    "published": "take a published test to post-test probabilities, and say when to test",
     "decide": "add posteriors, risks and an action to each row of a file",
     "backtest": "apply the unchanged rule to new cases, labelled or not; exits 1 if a limit is broken",
     "compare": "apply several rules to the same cases, and test their differences",
@@ -102,6 +103,8 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
         help=f"one of {', '.join(plots)}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
+    help_text = "accuracy, cut-offs, groups, validation, comparison, coefficients or post-test, as DOCX, XLSX or CSV"
+    export.add_argument("--table", metavar="NAME", help=help_text)
     export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")
     export.add_argument("--y", metavar="NAME", help="the feature or the input to plot upwards")
     export.add_argument("--of", metavar="NAME", help="the class, action or parameter that the plot is about")
@@ -147,9 +150,27 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
         "export": export,
         "report": report,
         "rule": rule,
+        "published": _published_command(),
         **_data_commands(),
         **_check_commands(),
     }
+
+
+def _published_command() -> argparse.ArgumentParser:
+    from bayesdec_gui.editing.published import ENTRIES
+
+    epilog = (
+        "State the test by its sensitivity and specificity, its likelihood ratios, or the four counts. "
+        "Give --pretest, and either --threshold or the two costs."
+    )
+    parser = _Parser(
+        prog="bayesdec published", description=DESCRIPTIONS["published"], epilog=epilog, allow_abbrev=False
+    )
+    for key, meaning in ENTRIES.items():
+        parser.add_argument(f"--{key.replace('_', '-')}", metavar="X", help=meaning)
+    parser.add_argument("-o", "--output", metavar="FILE", help="save the scenario too")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    return parser
 
 
 def _add_style_flags(parser: argparse.ArgumentParser) -> None:
@@ -165,6 +186,10 @@ def _add_style_flags(parser: argparse.ArgumentParser) -> None:
     style.add_argument("--axes", choices=get_args(ScaleChoice), default="auto", help=help_text)
     style.add_argument("--no-legend", action="store_true")
     style.add_argument("--greyscale", action="store_true", help="tell curves apart by their dashes")
+    style.add_argument("--no-bands", action="store_true", help="leave out the shaded 95%% bands")
+    style.add_argument("--auc-in-legend", action="store_true", help="put each ROC curve's AUC after its name")
+    help_text = "give a curve another name, or with none leave it out; may be repeated"
+    style.add_argument("--rename", action="append", default=[], metavar="CURVE=NAME", help=help_text)
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:
@@ -233,6 +258,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
     scores.add_argument(
         "--covariates", type=_parse_list, default=[], metavar="A,B", help="other columns to calibrate the score with"
+    )
+    scores.add_argument(
+        "--cuts", metavar="A,B", help="your own cuts, which are then the rule; --actions run from the negative end"
     )
     scores.add_argument(
         "--categories", type=_parse_list, default=[], metavar="A,B", help="covariates whose numbers are only codes"

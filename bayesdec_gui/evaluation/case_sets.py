@@ -1,5 +1,6 @@
 """Chooses the cases that a scenario's overall figures and curves are on."""
 
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
@@ -56,7 +57,8 @@ class CaseSets(NamedTuple):
 def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
     """Return whether the model was fitted to these rows, or the limits were solved on them."""
     is_fitted_to_them = was_fitted(data) and data.is_training_data
-    return (is_fitted_to_them or bool(scenario.limits)) and are_the_rules_rows(data, training_of(scenario))
+    is_solved_on_them = bool(scenario.limits) and scenario.fixed_cuts is None
+    return (is_fitted_to_them or is_solved_on_them) and are_the_rules_rows(data, training_of(scenario))
 
 
 def _headline(
@@ -73,6 +75,8 @@ def _headline(
 
 def stated_performance(rule: Rule, progress: Progress) -> Performance | None:
     """Return what a fixed rule leads one to expect of new cases, or None if it says nothing of that."""
+    if rule.policy.has_fixed_cuts and (counted := rule.saved.figures) is not None:  # no rows chose such cuts
+        return replace(Performance.restored(counted, rule.policy.losses), basis="other data")
     if (held_out := rule.saved.on_new_cases) is not None:
         return OnNewCases.restored(held_out, rule.policy.losses).performance
     if (counted := rule.saved.figures) is not None:

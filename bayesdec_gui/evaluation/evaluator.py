@@ -47,7 +47,7 @@ class Evaluator:
     """Cache of results that also depend on the priors and the losses."""
     effort: Effort
     cross_validate: Callable[[AlignedData, Progress, bool], Performance] | None = None
-    """Cross-validates a rule whose limits must be solved again in each fold. None if it has no limits."""
+    """Cross-validates a rule that each fold must solve or decide anew. None if counting held-out posteriors will do."""
 
     @property
     def data(self) -> AlignedData | None:
@@ -230,10 +230,18 @@ class Evaluator:
         return self.model_cache.deferred("unseen", work)
 
     @property
+    def needs_no_folds(self) -> bool:
+        """Whether the user's own cuts decide every row, so that the plain count is what to expect of new cases."""
+        return self.rule.policy.has_fixed_cuts and self.cross_validate is None
+
+    @property
     def on_new_cases(self) -> Deferred[OnNewCases]:
         """The cross-validated figures of the rule. They are unavailable if the fit cannot be repeated."""
 
         def work(progress: Progress) -> OnNewCases:
+            if self.needs_no_folds:
+                performance = evaluate(self.rule, self.cases, progress=progress)
+                return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
             cases = self._unseen.get(part_of(progress, 0, 0.5))
             with unavailable_in_a_fold():
                 if self.cross_validate is None:
@@ -244,8 +252,13 @@ class Evaluator:
             return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
 
         # The folds' fits do not depend on the priors or the losses, so an edit of those only counts the rows again.
-        is_quick = self.cross_validate is None and self._can_visit_every_case and self._unseen.ready
+        is_quick = self.cross_validate is None and self._can_visit_every_case
+        is_quick = is_quick and (self.needs_no_folds or self._unseen.ready)
         return self.rule_cache.deferred("on new cases", work, is_quick)
+
+    def held_out_rows(self, progress: Progress) -> Population:
+        """Return the rows one by one, each with the likelihoods of a fit to the other folds."""
+        return self._unseen.get(progress).row_population(self.rule, ignore_progress)
 
     @property
     def auc_on_new_cases(self) -> Deferred[AucEstimate]:

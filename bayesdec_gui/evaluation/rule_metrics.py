@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.curves import BinaryMetrics
-from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size
+from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.rules.odds import odds_at_thresholds
@@ -46,6 +46,10 @@ class RuleMetrics:
     """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
+    mix_is_sampled: bool = False
+    """Whether the classes' shares were counted on the same rows, so that the predictive values share their error."""
+    table_cases: Counts | None = None
+    """Under a model that is one table, how many cases of each class it was counted from, if it says."""
 
     @property
     def conditional(self) -> Floats:
@@ -67,6 +71,11 @@ class RuleMetrics:
         """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
         return None if self.counts is None else self._cases(self.conditional, self.counts[:, None])
 
+    @property
+    def is_at_own_mix(self) -> bool:
+        """Whether the figures are counted, with the classes as common as they are among those cases."""
+        return self.counts is not None and np.allclose(self.priors, self.counts / self.counts.sum(), rtol=1e-4, atol=0)
+
     @staticmethod
     def _cases(shares: Floats, sizes: Counts) -> Counts:
         """Return the numbers of cases that these shares are, less any rounding error."""
@@ -76,9 +85,10 @@ class RuleMetrics:
     def intervals_at(self, rates: Floats, positive: int) -> list[Interval] | None:
         """Return a 95% interval for each of the `BinaryMetrics` at these false and true positive rates.
 
-        `positive` is the class that is set against the rest. The result is None under a model.
+        `positive` is the class that is set against the rest. The result is None if no cases were counted.
         """
-        if (cases := self.performance.independent_sizes) is None:
+        cases = self.performance.independent_sizes if self.table_cases is None else self.table_cases
+        if cases is None:
             return None
         others = np.where(np.arange(len(self.priors)) == positive, 0.0, self.priors)
         negatives = cases[1 - positive] if len(others) == 2 else effective_size(others, cases)
@@ -123,15 +133,22 @@ class RuleMetrics:
         """Return the rates of class `k` against the rest, where these actions count as calling a case that class."""
         table = self._one_against_rest(k, positive_actions)
         values, intervals = BinaryMetrics.of(table, self.priors[k]), self.intervals_at(table[:, 1], k)
+        if self.mix_is_sampled and intervals is not None:
+            is_own = np.arange(len(self.priors))[:, None] == k
+            is_called = np.broadcast_to(
+                np.isin(np.arange(self.conditional.shape[1]), positive_actions), self.conditional.shape
+            )
+            for i, (own, called) in enumerate([(is_own, is_called), (~is_own, ~is_called)], start=2):
+                intervals[i] = rate_interval(self.performance, own & called, called) or intervals[i]
         return Rates(values, intervals, self._numerical_errors(k, positive_actions))
 
+    def actions_by_class(self) -> dict[int, list[int]]:
+        """Return the actions that name each class, for those that have some and whose prior is not 0 or 1."""
+        return {k: each for k, prior in enumerate(self.priors) if (each := self._actions_naming(k)) and 0 < prior < 1}
+
     def by_class(self) -> dict[int, Rates]:
-        """Return the one-against-rest rates of each class that an action names and whose prior is not 0 or 1."""
-        return {
-            k: self.rates(k, self._actions_naming(k))
-            for k, prior in enumerate(self.priors)
-            if self._actions_naming(k) and 0 < prior < 1
-        }
+        """Return the rates of each of those classes against the rest."""
+        return {k: self.rates(k, actions) for k, actions in self.actions_by_class().items()}
 
     def _numerical_errors(self, k: int, positive_actions: list[int]) -> BinaryMetrics | None:
         """Return how far each metric of class `k` against the rest may be off, or None unless the model was sampled."""

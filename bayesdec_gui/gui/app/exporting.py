@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.documents import Documents
@@ -38,13 +39,15 @@ class Exports:
 
     def figure(self) -> None:
         """Open the dialog that exports the current figure."""
+        from bayesdec_gui.catalogue.page import section_figures
         from bayesdec_gui.files import exports
         from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
 
         self._documents.finish_typing()
         with suppress(Cancelled):
             figure = self._current_figure()
-            analysis = self._wait_for_results(exports.result_requester(figure))
+            request = exports.result_requester(figure)
+            analysis = self._wait_for_results(lambda each: (request(each), section_figures(each)))
             FigureDialog(analysis, figure, self._documents.export, self._window).open()
 
     def copy_figure(self) -> None:
@@ -69,6 +72,13 @@ class Exports:
             return exports.export_numbers(analysis, figure=None, kind=extension)
 
         self._documents.export(formats.RESULTS, content)
+
+    def table(self, table: Grid) -> None:
+        """Ask for a file name, and write one table there."""
+        from bayesdec_gui.files import formats
+        from bayesdec_gui.files.table_files import table_content
+
+        self._documents.export(formats.TABLES, lambda kind: table_content(table, kind), f" {table.name}")
 
     def report(self) -> None:
         """Ask for a file name, and write the report there."""

@@ -4,11 +4,12 @@ import gc
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 from shiboken6 import delete
 
+from bayesdec_gui.display.document import Grid
 from bayesdec_gui.editing.edits.structure import blank
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui.app.actions import Actions, WindowCommands
@@ -19,6 +20,7 @@ from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
 from bayesdec_gui.gui.app.tabs import Tabs
 from bayesdec_gui.gui.panels.answer import Answer
+from bayesdec_gui.gui.panels.cuts import follow_cut_link
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
@@ -80,7 +82,8 @@ class MainWindow(QMainWindow):
             splitter.setStretchFactor(position, 5 if part is middle else 1)
         self.setCentralWidget(splitter)
         self._presenter = presenter = Presenter(self, controller, splitter, tabs, self._apply_preferences)
-        exports = Exports(controller, self._documents, lambda: presenter.figure, self)
+        self._exports = exports = Exports(controller, self._documents, lambda: presenter.figure, self)
+        tabs.export_asked.connect(exports.figure)
         window_commands = WindowCommands(
             self._new_window, self._reset_layout, self._change_preference, presenter.toggle
         )
@@ -112,6 +115,14 @@ class MainWindow(QMainWindow):
 
     def _import_table(self, path: Path) -> None:
         self._files.import_from(TableSpec(path=str(path)))
+
+    def export_table(self, table: Grid) -> None:
+        """Ask for a file name, and write there a table that one of the window's parts shows."""
+        self._exports.table(table)
+
+    def follow_link(self, link: QUrl) -> None:
+        """Try the cut of a row that was clicked in a table of cut-offs."""
+        follow_cut_link(self._controller, link)
 
     def _new_window(self) -> None:
         MainWindow(blank()).show()

@@ -1,5 +1,6 @@
 """Holds the right side of the window: the observation, the decision for it, and the rule with its performance."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -7,11 +8,13 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
-from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.panels.activity import Activity
+from bayesdec_gui.gui.panels.cuts import CutControls
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
 from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, row, tip
@@ -22,10 +25,11 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.likelihoods.repeats import repeated
 from bayesdec_gui.model.scenario import coding_of, observed_inputs, stated_observation
-from bayesdec_gui.topics.decide.text.verdict import Verdict, has_verdict, verdict
+from bayesdec_gui.topics.decide.text.verdict import Verdict, verdict
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import exact_text
+from bayesdec_gui.util.progress import Cancelled
 
 _UNOBSERVED = "not observed"
 _MAX_INPUTS_SHOWN = 5  # any more are reached by scrolling
@@ -131,7 +135,7 @@ class VerdictCard(View):
         self._verdict: Verdict = verdict(controller.analysis)
 
     def refresh(self) -> None:
-        if not has_verdict(self.controller.analysis):
+        if not shows_verdict(self.controller.analysis):
             self.setAccessibleName("")
             self.setFixedHeight(0)
             return
@@ -215,6 +219,7 @@ class Answer(AsyncView):
                 row(label("Observation x", "heading"), None, self._pin),
                 ObservationForm(controller),
                 VerdictCard(controller),
+                CutControls(controller),
                 self._details,
                 Activity(controller.background),
             )
@@ -230,4 +235,11 @@ class Answer(AsyncView):
         self._details.display(overall_blocks(analysis))
 
     def _toggle_pin(self) -> None:
-        self.controller.set_pinned(self.controller.checks.pinned is None)
+        from bayesdec_gui.analysis.fixing import with_fixed_rule  # loaded only once a rule is pinned
+
+        if self.controller.scenario.pin:
+            self.controller.unpin()
+            return
+        with suppress(Cancelled):
+            solve = partial(with_fixed_rule, self.controller.analysis.blocking)
+            self.controller.pin(wait_for(self, "Solving the rule…", solve))

@@ -14,6 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name
@@ -23,7 +24,7 @@ from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.coefficients.text import floor_text
 from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.limits.result import confidences_of, obstacle_of
-from bayesdec_gui.util.numerals import percent_text
+from bayesdec_gui.util.numerals import exact_text, percent_text
 from bayesdec_gui.util.words import join_words
 
 _MODELS = {
@@ -55,7 +56,8 @@ def methods_blocks(analysis: Analysis) -> list[Block]:
     if evaluator is not None and evaluator.data is not None:
         is_cross_validated = known_on_new_cases(analysis) is not None
         sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
-    sentences += _check_sentences(analysis)
+    checked = [analysis, *map(analysis.of_section, range(len(analysis.sections)))]
+    sentences += dict.fromkeys(sentence for each in checked for sentence in _check_sentences(each))
     sentences.append("The analysis was made with BayesDec.")
     if obstacle_of(analysis) is None and (saved := analysis.peek(saved_rule(analysis))) is not None:
         sentences.append(f"The rule's digest is {saved.digest}.")
@@ -110,6 +112,8 @@ def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
 def _rule_sentences(analysis: Analysis) -> list[str]:
     scenario, words = analysis.scenario, terms(analysis.scenario)
     priors = [f"{percent(prior)} for “{name}”" for name, prior in zip(scenario.classes, scenario.priors, strict=True)]
+    if scenario.fixed_cuts is not None:
+        return _fixed_cut_sentences(analysis, scenario.fixed_cuts, join_words(abbreviate(priors)))
     own = ", which differs from case to case" if analysis.losses.per_case else ""
     sentences = [
         f"Each case was given the action of {words.best} expected {words.payoff}, by Bayes' rule with prior "
@@ -136,9 +140,27 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
     return sentences
 
 
+def _fixed_cut_sentences(analysis: Analysis, fixed: FixedCuts, priors: str) -> list[str]:
+    words, cuts = terms(analysis.scenario), list(map(exact_text, fixed.at))
+    stretches = [f"“{fixed.actions[0]}” below {cuts[0]}"]
+    stretches += [f"“{action}” from {cut}" for action, cut in zip(fixed.actions[1:], cuts, strict=True)]
+    subject = "The cut-off was" if len(cuts) == 1 else "The cut-offs were"
+    sentences = [
+        f"{subject} specified by the investigators, and not fitted: {join_words(stretches)} up.",
+        f"Expected {words.payoff} used prior probabilities of {priors} and the stated {words.payoff} table.",
+    ]
+    if limits := [f"{rate_name(each)} of {bound_text(each)}" for each in analysis.scenario.limits]:
+        sentences.append(f"The rule was checked against, and not adjusted to, limits on {join_words(limits)}.")
+    return sentences
+
+
 def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cut_intervals: bool) -> list[str]:
     effort, sentences = evaluator.effort, []
-    if evaluator.cases.basis == "training data":
+    if evaluator.rule.policy.has_fixed_cuts:
+        is_held_out = is_cross_validated and evaluator.cases.basis == "training data"
+        folds = f"; that of the probabilities, and of the best rule, by stratified {FOLDS}-fold cross-validation"
+        sentences.append(f"The rule's performance was measured directly on these cases{folds * is_held_out}.")
+    elif evaluator.cases.basis == "training data":
         sentences.append(
             f"Performance on new cases was estimated by stratified {FOLDS}-fold cross-validation of all steps."
             if is_cross_validated
@@ -175,6 +197,12 @@ def _check_sentences(analysis: Analysis) -> list[str]:
             sentences.append(
                 "They had no labels, so each counted in every class by its posteriors. Drift was tested by G tests of "
                 "the share of cases beyond each of a column's saved quantiles, with Bonferroni's correction, at 1%."
+            )
+        if result.validation.odds is not None:
+            sentences.append(
+                "The calibration slope is from a logistic regression of the outcome on the stated log odds, and the "
+                "intercept (calibration in the large) from one with that slope fixed at 1; both have Wald intervals. "
+                "The calibration curve is a logistic regression on a restricted cubic spline of the log odds."
             )
         if result.summary.estimated_mix:
             sentences.append("Unlabelled cases' posteriors were moved to the mix of classes of greatest likelihood.")
