@@ -2,6 +2,7 @@
 
 import csv
 import json
+import runpy
 import sqlite3
 from dataclasses import replace
 
@@ -106,6 +107,20 @@ def test_any_model_of_one_number_keeps_its_cuts_when_saved_and_exported(name, tm
         assert [action for (action,) in database.execute(query)] == decided
     database.close()
     assert with_cuts_at(scenario, []) == best or name == "limits"
+
+
+@pytest.mark.parametrize(
+    "per_class",
+    [
+        [{"family": "uniform", "low": 0, "high": 1.5}, {"family": "uniform", "low": 2, "high": 4}],
+        [{"family": "binomial", "n": 4, "p": 0.2}, {"family": "binomial", "n": 4, "p": 0.7}],
+    ],
+)
+def test_exported_code_gives_no_action_where_the_model_rules_a_value_out(per_class, tmp_path):
+    typed = replace(blank(), features=[{"kind": "distribution", "name": "marker", "per_class": per_class}])
+    bd.rule(scenario := with_cuts_at(typed, [1]), tmp_path / "rule.py")
+    values, exported = [-1, 0, 1, 4, 5], runpy.run_path(str(tmp_path / "rule.py"))["decide"]
+    assert [exported(x) for x in values] == actions(scenario, values) == [None, "say A", "say B", "say B", None]
 
 
 def test_a_typed_model_has_the_risk_of_the_closed_form():

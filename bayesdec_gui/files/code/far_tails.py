@@ -30,8 +30,12 @@ class Stretch(NamedTuple):
 
 def far_stretches(line: Rule1D) -> list[Stretch]:
     """Return the stretches that overrule a line's regions: its faded ties, and any changes beyond its scan."""
-    if isinstance(line, ScoreRule) or isinstance(line.policy.adjustment, Cuts):  # their cuts come from no search
+    if isinstance(line, ScoreRule):  # its cuts come from no search
         return []
+    if isinstance(line.policy.adjustment, Cuts):  # nor do these, but they also span what no class can produce
+        found = find_segments(lambda _, at: line.belief(at), line.policy, line.scan[None], line.is_discrete)
+        every = map(Stretch, found.low.tolist(), found.high.tolist(), found.action.tolist())
+        return [each for each in every if each.action == IMPOSSIBLE]
     first, last = float(line.scan[0]), float(line.scan[-1])
     distances = np.append(0.0, np.geomspace(max(last - first, 1 / LARGEST) / 10, LARGEST, _POINTS))
     stretches = _faded_ties(line)
