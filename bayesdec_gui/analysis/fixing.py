@@ -87,10 +87,11 @@ def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> Saved
     rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
     performance = evaluate(rule, cases, progress=part_of(progress, 0, 0.1))
     saved = saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
-    figures = None if _is_past_flattery(data) else _on_new_cases(analysis, part_of(progress, 0.1, 0.9))
-    evaluator, rest = evaluator_on(analysis, cases), part_of(progress, 0.9, 1)
-    rows = cases.row_population(rule, rest) if figures is None else evaluator.held_out_rows(rest)
-    return saved.changed(on_new_cases=figures, derivation=derivation(evaluator, rows))
+    is_flattered = not _is_past_flattery(data)
+    return saved.changed(
+        on_new_cases=_on_new_cases(analysis, part_of(progress, 0.1, 0.9)) if is_flattered else None,
+        derivation=derivation(evaluator_on(analysis, cases), is_flattered, part_of(progress, 0.9, 1)),
+    )
 
 
 def _on_new_cases(analysis: Analysis, progress: Progress) -> SavedFigures | None:

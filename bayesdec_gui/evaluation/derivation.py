@@ -1,28 +1,38 @@
 """Measures on a rule's own rows what a validation is later set beside, in the form that is saved with the rule."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
+from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.curves import Roc, rank_by_odds
 from bayesdec_gui.evaluation.evaluator import Evaluator
-from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.validity import Estimate, StatedOdds, brier_score
 from bayesdec_gui.model.saved_rule import Derivation, SavedEstimate
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.util.arrays import Floats, log
-from bayesdec_gui.util.progress import ignore_progress
+from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.progress import Progress, ignore_progress
 
 _MOST_CORNERS = 60
 
 
-def derivation(evaluator: Evaluator, cases: Population) -> Derivation:
-    """Return the figures of the evaluator's rows at the priors, given their likelihoods: held out, or as fitted."""
+def derivation(evaluator: Evaluator, cross_validate: bool, progress: Progress) -> Derivation:
+    """Return the figures of the evaluator's rows at the priors, held out if that is asked for and possible."""
+    held_out = None
+    if cross_validate and evaluator.was_fitted:
+        with suppress(Unavailable):
+            held_out = evaluator.held_out_rows(progress)
+    assert isinstance(evaluator.cases, DataCases)
+    cases = held_out or evaluator.cases.row_population(evaluator.rule, progress)
     rows, priors = cases.rows, evaluator.priors
     assert rows is not None
     posteriors = np.nan_to_num(bayes_update(log(priors)[:, None], cases.log_likelihoods).posteriors)
     mix_is_sampled = bool(np.allclose(priors, rows.class_shares, rtol=0.01))
-    found = Derivation(brier_score=_saved(brier_score(rows, posteriors, priors, rows.discount, mix_is_sampled)))
+    found = Derivation(
+        held_out is not None, brier_score=_saved(brier_score(rows, posteriors, priors, rows.discount, mix_is_sampled))
+    )
     if not evaluator.has_curves:
         return found
     odds = StatedOdds.of(rows, posteriors, 1, priors, mix_is_sampled)

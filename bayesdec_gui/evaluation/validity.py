@@ -93,6 +93,25 @@ class StatedOdds:
             mix_is_sampled,
         )
 
+    @property
+    def is_certain(self) -> Bools:
+        """Marks the rows whose stated probability is 0 or 1, as at the ends of a stepped calibration."""
+        return np.abs(self.log_odds) >= _SUREST
+
+    @cached_property
+    def _uncertain(self) -> "StatedOdds":
+        """The other rows. A slope through infinite log odds would only reflect the number that stood for them."""
+        if (kept := ~self.is_certain).all():
+            return self
+        units = None if self.units is None else self.units[kept]
+        return replace(
+            self,
+            log_odds=self.log_odds[kept],
+            is_positive=self.is_positive[kept],
+            weights=self.weights[kept],
+            units=units,
+        )
+
     @cached_property
     def _ranges(self) -> list[tuple[float, float]]:
         """The least and the greatest log odds among the negatives and the positives, or nothing if one is absent."""
@@ -126,6 +145,8 @@ class StatedOdds:
     @property
     def slope(self) -> Estimate | None:
         """The slope of the true log odds on the stated ones. It is infinite if those separate the classes."""
+        if self._uncertain is not self:
+            return self._uncertain.slope
         if not self._varies:
             return None
         (lowest_negative, highest_negative), (lowest_positive, highest_positive) = self._ranges
@@ -138,6 +159,8 @@ class StatedOdds:
     @property
     def curve(self) -> CalibrationCurve | None:
         """A logistic regression on a restricted cubic spline of the log odds, or None if those are all the same."""
+        if self._uncertain is not self:
+            return self._uncertain.curve
         if not self._varies:
             return None
         rows = self._merged

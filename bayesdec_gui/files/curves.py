@@ -16,7 +16,11 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
     """
     for mark in chart.marks:
         if mark.key and (isinstance(mark, Curve) or (isinstance(mark, Bars) and mark.bottom is None)):
-            x = [chart.x_names[round(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
+            x = (
+                [chart.x_names[min(round(i), len(chart.x_names) - 1)] for i in mark.x]
+                if chart.x_names
+                else mark.x.tolist()
+            )
             yield mark.key, x, (mark.y + 0.0).tolist()
     dots = [mark for mark in chart.marks if isinstance(mark, Dot) and mark.key and chart.x_names]
     for key in dict.fromkeys(each.key for each in dots):

@@ -145,8 +145,9 @@ class SavedEstimate(_Record, frozen=True):
 
 
 class Derivation(_Record, frozen=True):
-    """Holds what a validation is set beside. It is cross-validated if `on_new_cases` is, and for the second class."""
+    """Holds what a validation is set beside. Where it matters, the second of two classes is the positive one."""
 
+    is_cross_validated: bool = False
     auc: SavedEstimate | None = None
     calibration_slope: SavedEstimate | None = None
     calibration_intercept: SavedEstimate | None = None

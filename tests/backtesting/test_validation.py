@@ -18,6 +18,7 @@ from bayesdec_gui.catalogue.plots import charts, plots_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Curve
 from bayesdec_gui.display.document import Grid, unfolded
+from bayesdec_gui.files.curves import curves
 from bayesdec_gui.topics.backtest.differences import auc_difference, rate_difference
 from bayesdec_gui.topics.backtest.text import backtest_blocks
 from bayesdec_gui.util.ranking import Ranking
@@ -153,6 +154,22 @@ def test_the_derivation_s_figures_outlive_its_file(tmp_path, positive):
     assert len(json.loads((tmp_path / "rule.bayesdec").read_text())["rule"]["derivation"]["roc"][0]) <= 60
 
 
+def test_under_the_user_s_own_cut_the_derivation_s_calibration_is_still_cross_validated():
+    old = cohort(100, seed=1)
+    fitted, cut = (bd.backtest(bd.scores(old, "y", "x", "ill", cuts=at), cohort()).to_dict() for at in (None, [1.0]))
+    assert cut["derivation"] == fitted["derivation"]
+
+
+def test_the_slope_leaves_out_certainties():
+    scenario, rows = bd.scores(cohort(60, seed=1), "y", "x", "ill", calibration="isotonic"), cohort(ill_mean=1.0)
+    stated = bd.decide(scenario, {"x": rows["x"]}).posteriors[:, scenario.classes.index("ill")]
+    kept = (stated > 0) & (stated < 1)
+    fit = LogisticRegression(C=1e12, tol=1e-10).fit(special.logit(stated[kept])[:, None], rows["y"][kept] == "ill")
+    result = bd.backtest(scenario, rows)
+    assert result.to_dict()["calibration_slope"] == pytest.approx(fit.coef_[0, 0], rel=1e-4)
+    assert f"a stated risk of 0 or 1: {(~kept).sum()}," in str(result)
+
+
 def test_the_calibration_curve_follows_the_true_probabilities():
     curve = curves_of(checked(TYPED, cohort(8000, ill_mean=1.0)), "calibration")["observed"]
     is_common = curve.x < 0.6
@@ -217,5 +234,9 @@ def test_each_kind_of_section_leads_with_its_own_table_and_plot(tmp_path):
 
 @pytest.mark.parametrize(("by", "is_joined"), [("sex", False), ("date", True)])
 def test_only_periods_are_joined_by_a_line(by, is_joined):
-    marks = charts(checked(TYPED, cohort(), by), Figure(("loss-by-group",)))["loss-by-group"].marks
-    assert any(isinstance(each, Curve) and np.ptp(each.y) > 0 for each in marks) == is_joined
+    rows = cohort()
+    drawn = charts(checked(TYPED, rows, by), Figure(("loss-by-group",)))
+    assert any(isinstance(each, Curve) and np.ptp(each.y) > 0 for each in drawn["loss-by-group"].marks) == is_joined
+    exported = {each["name"]: each for each in curves(drawn)["plots"][0]["series"]}["incurred"]
+    is_wrong = (rows["x"] > CUT) != (rows["y"] == "ill")
+    assert exported["y"] == pytest.approx([is_wrong[rows[by] == each].mean() for each in np.unique(rows[by])])

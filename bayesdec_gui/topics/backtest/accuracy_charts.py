@@ -29,7 +29,9 @@ def calibration(analysis: Analysis, _: Figure) -> Chart:
     """Return the smooth curve of the observed share against the stated probability, over its band."""
     result = analysis.need(requested_backtest(analysis))
     if (curve := result.calibration) is None or (k := result.positive) is None:
-        raise Unavailable(_NEEDS_BOTH if result.validation.odds is None else "every case has the same posterior")
+        raise Unavailable(
+            _NEEDS_BOTH if result.validation.odds is None else "the posteriors do not vary enough between 0 and 1"
+        )
     top = min(1.1 * max(curve.stated.max(), curve.observed.max(), curve.groups.max()), 1.0)
     top = 1.0 if top > 0.5 else top  # only small risks get axes of their own
     marks: list[Mark] = [

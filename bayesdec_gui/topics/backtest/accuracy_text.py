@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import UNSET
 
 from bayesdec_gui.display.document import Block, Grid, Paragraph
@@ -113,11 +114,19 @@ def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]
         are_plain = result.stated.basis in ("training data", "other data") and result.stated.discount is None
         columns[derivation_name(result)] = _column(result, RuleMetrics(result.stated), derived, loss, words, are_plain)
     rows = [(name, *(each.get(name, _NONE) for each in columns.values())) for name in columns["Validation"]]
-    notes = ["In brackets are 95% intervals."]
+    notes = ["Brackets hold 95% intervals."]
+    if saved.on_new_cases is None and saved.derivation is not None and saved.derivation.is_cross_validated:
+        notes.append("The derivation's calibration and Brier score are cross-validated.")
     if result.validation.figures.calibration_intercept is not None:
         notes.append(
             "Perfect calibration has a slope of 1 and an intercept of 0. A slope below 1 means that the stated risks "
             "are too extreme, and an intercept above 0 that they are too low on the whole."
+        )
+    if (odds := result.validation.odds) is not None and odds.is_certain.any():
+        wrong = np.count_nonzero(odds.is_certain & (odds.is_positive != (odds.log_odds > 0)))
+        notes.append(
+            f"The slope and the curve leave out the rows with a stated risk of 0 or 1: {odds.is_certain.sum():,}, "
+            f"of which {wrong:,} proved wrong."
         )
     caption = f"Validation of the unchanged rule on {source}"
     table = Grid(rows, ("", *columns), name="validation", caption=caption)
@@ -209,4 +218,4 @@ def groups_table(result: Backtest) -> list[Block]:
     )
     cut = f", at {_tests(result, result.metrics)[0].name}" if len(result.points) == 1 else ""
     grid = Grid(table[1:], table[0], name="groups", caption=f"Accuracy by {summary.by}{cut}")
-    return [grid, Paragraph(f"In brackets are 95% intervals.{note}", quiet=True)]
+    return [grid, Paragraph(f"Brackets hold 95% intervals.{note}", quiet=True)]

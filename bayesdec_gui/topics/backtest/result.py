@@ -64,7 +64,8 @@ def backtest_json(result: Backtest, need: Callable[[Deferred[Findings]], Finding
     whole = as_json(result.summary) | rates | {"changes": as_json(need(findings(result)).changes)}
     if result.stated is not None and result.rule.saved.derivation is not None:
         derived = derived_validity(result.rule, result.positive).fields
-        whole["derivation"] = {"basis": result.stated.basis} | {key: _plain(each) for key, each in derived.items()}
+        basis = "held-out data" if result.rule.saved.derivation.is_cross_validated else result.stated.basis
+        whole["derivation"] = {"basis": basis} | {key: _plain(each) for key, each in derived.items()}
     for name, figures in whole.get("segments", {}).items():
         figures |= _group_rates(result, name)
     if "segments" in whole:

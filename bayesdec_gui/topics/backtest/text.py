@@ -110,7 +110,8 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
         groups = [*by_accuracy, *(by_loss if figures.limits else _fold(loss_title, by_loss))]
     leads_with_groups = bool(by_accuracy) and not result.periods
     if analysis.checks.source.is_own_data:
-        counted = "These are counts on the rows that the rule was made from." if result.is_on_training_rows else ""
+        was_chosen = result.expected_basis == "held-out data" and result.is_on_training_rows
+        counted = "These are counts on the rows that chose the rule." if was_chosen else ""
         notes = footnote(counted, left_out_text(figures.left_out), *_unlabelled_sentences(result))
         lead = [Paragraph(groups_text(result), strong=True)] if by_accuracy else []
         return [*lead, *groups[:2], *notes, *groups[2:]]
@@ -146,7 +147,7 @@ def _finding_text(result: Backtest, words: Terms) -> str:
         return f"Its {loss}"
     derived = derived_validity(result.rule, result.positive).auc
     against = "" if derived is None else f", against {auc_cell(Estimate(derived.value))} in derivation"
-    return f"Its AUC was {auc_cell(auc)}{against}, and its {loss}"
+    return f"The AUC was {auc_cell(auc)}{against}, and the {loss}"
 
 
 def _unlabelled_sentences(result: Backtest) -> list[str]:
