@@ -132,7 +132,7 @@ class StatedOdds:
         weights, sums = np.bincount(cells, self.weights), np.bincount(cells, self.weights * self.log_odds)
         used = np.flatnonzero(weights)
         log_odds = sums[used] / weights[used]
-        return replace(self, log_odds=log_odds, is_positive=used % 2 == 1, weights=weights[used], units=None)
+        return replace(self, log_odds=log_odds, is_positive=used % 2 == 1, weights=weights[used] * 1.0, units=None)
 
     @property
     def intercept(self) -> Estimate | None:
@@ -179,11 +179,11 @@ class StatedOdds:
             return np.array([np.ones(len(z)), (z - centre) / sd, *_spline_terms(z, knots)])
 
         coefficients, covariance = self._regression(terms, penalty=_PENALTY)
-        even = special.logit(np.linspace(*special.expit([low, high]), _CURVE_POINTS)).clip(low, high)
+        even = special.logit(np.linspace(special.expit(low), special.expit(high), _CURVE_POINTS)).clip(low, high)
         at = np.union1d(np.linspace(low, high, _CURVE_POINTS), even)
         fitted, error = coefficients @ terms(at), np.sqrt((terms(at) * (covariance @ terms(at))).sum(axis=0).clip(0))
-        lines = special.expit([at, fitted, fitted - Z_95 * error, fitted + Z_95 * error])
-        return CalibrationCurve(*lines, rows._groups(order, 10 if fewest >= 100 else 5))
+        stated, observed, below, above = special.expit([at, fitted, fitted - Z_95 * error, fitted + Z_95 * error])
+        return CalibrationCurve(stated, observed, below, above, rows._groups(order, 10 if fewest >= 100 else 5))
 
     def _groups(self, order: Ints, count: int) -> Floats:
         """Return the stated and the observed share in groups of the sorted rows. Equal log odds are never parted."""

@@ -50,7 +50,11 @@ def validation(
         return Validation(Validity(brier_score=brier))
     ranking = _ranking(rule, cases, posteriors, positive)
     odds = StatedOdds.of(cases, posteriors, positive, mix, mix_is_sampled)
-    auc = ranking and Estimate(ranking.auc.value, ranking.auc.interval and Interval(*ranking.auc.interval))
+    auc = (
+        None
+        if ranking is None
+        else Estimate(ranking.auc.value, ranking.auc.interval and Interval(*ranking.auc.interval))
+    )
     return Validation(Validity(auc, odds.slope, odds.intercept, brier), ranking, odds)
 
 
