@@ -37,6 +37,8 @@ class Workspace(AsyncView):
         self.setObjectName("page")
         self.setContentsMargins(10, 6, 6, 4)
         self._notes = label(role="quiet", wrap=True)
+        self._notes.setParent(self)  # not every workspace lays it out, and without a parent it would outlive the window
+        self._notes.hide()
         self._notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._plots = LiveStack(controller, name)
         self._plots.drag_ended.connect(self.refresh)
