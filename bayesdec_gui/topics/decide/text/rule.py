@@ -79,6 +79,8 @@ def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
         first, last = (number(end, 15) for end in line.ends(region))
         if region.high == math.inf:
             return f"{first} or more"
+        if region.low == -math.inf:
+            return f"{last} or less"
         return first if first == last else f"{first} to {last}"
     if region.low == -math.inf:
         return "any value" if region.high == math.inf else f"below {texts[region.high]}"
