@@ -153,6 +153,6 @@ def checked_fraud():
         source=TableSource(TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))),
         grouping=Grouping("region"),
         rivals=(fixed_rival("no limits", before),),
-        pinned=pin(analysis_with_data(before)),
+        pinned=pin(before),
     )
     return analysis_with_data(scenario, checks=checks)

@@ -190,7 +190,7 @@ def test_a_backtest_counts_each_group():
 def test_a_pin_and_a_comparison_keep_to_the_counts():
     before, now = rule_with("one"), replace(rule_with("one"), limits=[REVIEWS | {"count": 3}])
     old, new = (bd.decide(each, payments(0)).actions for each in (before, now))
-    found = moves(analysis_with_data(now), pin(analysis_with_data(before))).get().moves
+    found = moves(analysis_with_data(now), pin(before)).get().moves
     assert sum(each.share for each in found) == pytest.approx(np.mean(old != new))
     compared = bd.compare(before, now, data=payments(1)).to_dict()["rules"]
     assert compared[1]["risk"] == pytest.approx(bd.backtest(now, payments(1)).to_dict()["risk"])
