@@ -272,6 +272,18 @@ def test_under_plain_cuts_a_case_without_a_score_weighs_its_own_losses():
     check(scenario, cases, ["pass", "stop", None, "stop"], rule)
 
 
+def test_a_logarithm_takes_raw_values_in_code_even_if_they_are_zero_negative_or_missing():
+    model = {"kind": "logistic", "names": ["a", "b"], "priors": [0.5, 0.5], "spans": [[0, 9]] * 2}
+    model |= {"weights": [[0, 1, -1]], "log_floors": [0.25, 0]}
+    model["inputs"] = {"mean": [1, 0], "sd": [1, 1], "loadings": [[0], [0]]}
+    scenario = bd.Scenario(
+        classes=["P", "Q"], priors=[0.5, 0.5], features=[model], actions=["p", "q"], loss=1 - np.eye(2)
+    )
+    # The action is p where log₂ max(a, 0.25) is above b. A missing logarithm is about 1.
+    rows = {"a": [8, 8, 0, 0, -5, -5, None, None], "b": [2.9, 3.1, -2.1, -1.9, -2.1, -1.9, 0.9, 1.1]}
+    check(scenario, rows, list("pqpqpqpq"))
+
+
 def gamma(shape):
     return {"family": "gamma", "shape": shape, "scale": 1}
 

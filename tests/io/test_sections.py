@@ -29,9 +29,10 @@ def analyses():
     pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
     limited = on_a_line(normal(0), normal(2), limits=[limit])
+    fitted = bd.fit({"y": list("aaababbb"), "x": [1.0, 2.5, 3, 4, 5.5, 6, 7, 9]}, "y", model="logistic")
     return [
         analysis_with_data(each)
-        for each in (pair, three, limited, with_repeats(pair, 0, 3), examples()["coin"], examples()["pathway"])
+        for each in (pair, three, limited, with_repeats(pair, 0, 3), examples()["coin"], examples()["pathway"], fitted)
     ] + [checked_fraud()]
 
 

@@ -220,9 +220,9 @@ class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, om
         values = [program.inputs[name] for name in self.names]
         terms, gaps, variances = list[Tree](), list[Tree](), dict[tuple[int, int], Tree]()
         for variable, x in zip(self.variables, values, strict=True):
-            number: Tree = x
-            if floor := self.logged.get(variable.name):
-                number = program.let("log2", build("ln(max(x, floor)) / ln(2)", x=x, floor=floor))
+            floor = self.logged.get(variable.name)
+            # The logarithm gets no name, since a named value is worked out even where its input is missing.
+            number = build("ln(max(x, floor)) / ln(2)", x=x, floor=floor) if floor else x
             terms += [build("1 if x == i else 0", x=x, i=i) for i in range(1, len(variable.outcomes))] or [number]
             gaps += are_missing([x]) * (len(terms) - len(gaps))
             if variable.outcomes and self.needs_all:

@@ -9,7 +9,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.catalogue.plots import CURVES, plots_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Block, Fold, Paragraph
+from bayesdec_gui.display.document import Block, Fold, Heading, Paragraph
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, label, row, tip
 from bayesdec_gui.gui.workspaces.base import TrialSwitch
@@ -25,7 +25,7 @@ def own_blocks(analysis: Analysis) -> list[Block]:
     """Return the section's text. The finding is its sentence, so the table leads and the loss follows that."""
     blocks = [replace(x, strong=False) if isinstance(x, Paragraph) else x for x in evaluation_blocks(analysis)]
     opening = list(takewhile(lambda each: isinstance(each, Paragraph), blocks))
-    table = list(takewhile(lambda each: not isinstance(each, Fold), blocks[len(opening) :]))
+    table = list(takewhile(lambda each: not isinstance(each, Fold | Heading), blocks[len(opening) :]))
     return [*table, *opening, *blocks[len(opening) + len(table) :]]
 
 
