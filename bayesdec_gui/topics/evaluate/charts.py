@@ -184,7 +184,14 @@ def roc(analysis: Analysis) -> Chart:
     marks = [
         *_band(evaluator, found.roc.ranking, partial(curves.roc_band, found.roc.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
-        Curve(*found.roc.curve, auc=area, colour_id=_positive_class(evaluator)[0], key="ROC", drag=drag),
+        Curve(
+            found.roc.curve[0],
+            found.roc.curve[1],
+            auc=area,
+            colour_id=_positive_class(evaluator)[0],
+            key="ROC",
+            drag=drag,
+        ),
         Curve(found.roc.hull[0], found.roc.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
         *(_iso_cost_line(point, evaluator.prevalence) for point in found.points),
         *_marks_on_curve(analysis, found, np.asarray, drag),
