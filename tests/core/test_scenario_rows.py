@@ -131,6 +131,10 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "trial_threshold": 3.5,
         "learning": {"model": "proportion", "columns": ["x"], "cases": [[1], [0]]},
         "prices": {"x": 0.1},
+        "fixed_cuts": None,  # which cannot go with limits
+        "interval_width": 0.1,
+        "sections": [{"by": "site"}],
+        "pin": on_a_line(normal(0), normal(2)).to_dict(),
     }
     from_the_fit = {"classes", "features", "data", "positive", "rule", "_rows"}
     assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit | {"_checked", "_samples"}

@@ -30,8 +30,9 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
         .then("amount")
         .otherwise(0)
     )
-    assert f"mean loss was {rows['loss'].mean():.3g} a case" in app.section()
-    assert "✗ A limit is broken: misses of “fraud”" in app.section() and "mix of classes has changed" in app.section()
+    assert "✗ A limit is broken: misses of “fraud”" in app.scroll_to().text.toPlainText()
+    assert f"mean loss was {rows['loss'].mean():.3g} a case" in (text := app.section())
+    assert "mix of classes has changed" in text
     app.pick("Groups of Section 1", "region")
     app.scroll_to()
     app.choose("Plot of Section 1", "Loss by group")
@@ -39,7 +40,7 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
     assert [dot.at.y for dot in app.marks(0, Dot)] == pytest.approx(by_region)
     app.pick("Groups of Section 1", "week of date")
     assert "2026-W13" in app.section() and replace(app.scenario, sections=()) == before
-    assert "cross-validation" in app.section(0)
+    assert "cross-validation" in app.scroll_to(0).text.toPlainText()
 
 
 def test_a_file_with_no_labels_shows_drift_and_one_that_may_have_them_is_asked_about(open_app, user, tmp_path):

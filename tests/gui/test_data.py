@@ -51,7 +51,11 @@ def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_a
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 0.4, 0.99), LEFT, LEFT)
     at = app.scenario.trial_threshold
     controls = pl.read_csv(resource("examples/simulated-case-control.csv")).filter(status="control")["marker"]
-    yours = [next(dot for dot in app.marks(pane, Dot) if dot.role == "observation") for pane in (0, 1)]
+    yours = []
+    for plot in ("ROC", "Decision curve"):
+        app.choose("Plot of Accuracy", plot)
+        app.settle()
+        yours.append(next(dot for dot in app.marks(0, Dot) if dot.role == "observation"))
     assert yours[0].at.x == pytest.approx((controls > at).mean()) == pytest.approx(0.4, abs=0.04)
     assert yours[1].label == f"x̂ = {at:g}"
     app.workspace("Decide")
@@ -126,7 +130,7 @@ def test_without_its_data_a_scenario_decides_and_offers_to_find_them(open_app, u
     app.press("Find the file…")
     app.settle()
     assert app.named("Rows of data").text().startswith("600 rows")
-    assert (len(app.plots.panes), app.scenario.features) == (2, scenario.features)
+    assert (len(app.plots.panes), app.scenario.features) == (1, scenario.features)
 
 
 def test_covariates_are_a_role_that_a_second_import_keeps(open_app, user, tmp_path):
