@@ -52,7 +52,7 @@ CHECKS = {
 def backtest_plots(analysis: Analysis) -> tuple[str, ...]:
     """Return the one or two plots that best go with a backtest's text."""
     if analysis.checks.grouping is not None:
-        names = ["forest" if _has_subgroups(analysis) else "loss-by-group", "limits-by-group"]
+        names = ["forest" if _has_subgroups(analysis) else "loss-by-group", "limits-by-group", "calibration"]
     else:
         names = ["calibration", "validation-roc"] if _has_curves(analysis) else ["drift", "action-shares"]
-    return tuple(name for name in names if CHECKS[name].applies(analysis))
+    return tuple(name for name in names if CHECKS[name].applies(analysis))[:2]
