@@ -132,7 +132,9 @@ class StatedOdds:
         weights, sums = np.bincount(cells, self.weights), np.bincount(cells, self.weights * self.log_odds)
         used = np.flatnonzero(weights)
         log_odds = sums[used] / weights[used]
-        return replace(self, log_odds=log_odds, is_positive=used % 2 == 1, weights=weights[used] * 1.0, units=None)
+        return replace(
+            self, log_odds=log_odds, is_positive=used % 2 == 1, weights=weights[used].astype(float), units=None
+        )
 
     @property
     def intercept(self) -> Estimate | None:
