@@ -38,9 +38,9 @@ CHECKS = {
     "limits-by-group": _plot(
         "Limits by group", limits_by_group, lambda each: each.checks.grouping and each.scenario.limits
     ),
-    "compared-roc": _plot("ROC", roc, lambda each: each.checks.rivals and _has_curves(each)),
     "calibration": _plot("Calibration", accuracy_charts.calibration, _is_validation),
     "validation-roc": _plot("ROC, beside the derivation's", accuracy_charts.roc, _is_validation),
+    "compared-roc": _plot("ROC", roc, _has_curves),
     "compared-decision-curve": _plot("Decision curve", decision_curve, _has_curves),
     "compared-cost-curve": _plot("Cost curve", cost_curve, _has_curves),
     "drift": _plot("Drift", drift, lacks_labels),

@@ -35,7 +35,8 @@ def section_plots(analysis: Analysis) -> list[str]:
     if analysis.checks.rivals:
         return [name for name in names if name.startswith("compared-")]
     is_own_data = analysis.checks.source is not None and analysis.checks.source.is_own_data
-    return [name for name in names if not (is_own_data and name.startswith("compared-"))]
+    # With no rival, another file has a better ROC, beside the derivation's.
+    return [name for name in names if not name.startswith("compared-" if is_own_data else "compared-roc")]
 
 
 def section_figures(whole: Analysis) -> dict[str, Figure]:

@@ -46,8 +46,6 @@ class RuleMetrics:
     """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
-    mix_is_sampled: bool = False
-    """Whether the classes' shares were counted on the same rows, so that the predictive values share their error."""
     table_cases: Counts | None = None
     """Under a model that is one table, how many cases of each class it was counted from, if it says."""
 
@@ -133,7 +131,8 @@ class RuleMetrics:
         """Return the rates of class `k` against the rest, where these actions count as calling a case that class."""
         table = self._one_against_rest(k, positive_actions)
         values, intervals = BinaryMetrics.of(table, self.priors[k]), self.intervals_at(table[:, 1], k)
-        if self.mix_is_sampled and intervals is not None:
+        # A predictive value that is a share of the cases is no better known than its count says.
+        if self.is_at_own_mix and intervals is not None:
             is_own = np.arange(len(self.priors))[:, None] == k
             is_called = np.broadcast_to(
                 np.isin(np.arange(self.conditional.shape[1]), positive_actions), self.conditional.shape

@@ -49,8 +49,7 @@ class TrialFigures(NamedTuple):
 
     def rates(self, positive: int) -> Rates:
         """Return those with their intervals, which take longer."""
-        values = self.metrics(positive)
-        return Rates(values, RuleMetrics(self.performance).intervals_at(values.rates, positive), None)
+        return Rates(self.metrics(positive), RuleMetrics(self.performance).rates(positive, [positive]).intervals, None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -255,7 +255,7 @@ def backtest(
         if (every_row.actions[members] >= 0).any():
             segments[name], _, decided, found = figures_of(members, overall.expected_risk, len(parts))
             subgroups[name] = Subgroup(decided, found, is_tested=name != parts[-1][0])
-    metrics, watched, allowed = RuleMetrics(performance, mix_is_sampled=not at_priors), [], None
+    metrics, watched, allowed = RuleMetrics(performance), [], None
     if watch is not None:
         cases, kept = as_in_the_table(every_row)
         watched, used = watch.watched(cases), posteriors[:, origins[kept]]

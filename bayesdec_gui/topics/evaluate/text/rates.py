@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -93,9 +92,7 @@ def _counts(test: Test) -> list[tuple[float, float] | None]:
 
 def _cells(test: Test, with_counts: bool) -> list[str]:
     """Format the four shares and the two likelihood ratios, each with whatever says how well it is known."""
-    # A predictive value that is a share of the cases is no better known than its count says.
-    metrics = replace(test.metrics, mix_is_sampled=True) if test.metrics.is_at_own_mix else test.metrics
-    rates = metrics.rates(test.positive, test.positive_actions)
+    rates = test.metrics.rates(test.positive, test.positive_actions)
     counts, cells = _counts(test) if with_counts else [None] * len(_SHARES), []
     for i, value in enumerate(rates.values):
         is_share = i < len(_SHARES)
