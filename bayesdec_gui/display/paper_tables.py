@@ -10,7 +10,9 @@ from bayesdec_gui.util.encoding import escape_formula
 
 _PLAIN_NUMBER = re.compile(r"−?(0|[1-9]\d{0,14})(\.\d{1,12})?")
 _COUNTS = re.compile(r"([\d,]+)/([\d,]+)")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = (
+    "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)"
+)
 _LIKE_A_DATE = re.compile(rf"\d+([-/:]\d+)+|{_MONTH}[-/ ]?\d+|\d+[-/ ]?{_MONTH}", re.IGNORECASE)
 _RULE = "solid black 1pt"
 # Excel reads the style, and LibreOffice the attribute.

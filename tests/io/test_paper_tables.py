@@ -107,6 +107,11 @@ def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
     assert sheet["A2"].data_type == "s"
 
 
+def test_a_name_that_only_starts_like_a_month_is_left_alone():
+    names = ("Marker 1", "Decile 2", "3 markers", "March 1", "2-Dec")
+    assert tab_separated(Grid([], names)) == "Marker 1\tDecile 2\t3 markers\t'March 1\t'2-Dec\n"
+
+
 def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, command, tmp_path):
     bd.save(study, file := tmp_path / "study.bayesdec")
     for name, cure in {"groups": "(--by)", "comparison": "(--vs)", "validation": "(--on)", "tea": "cut-offs"}.items():
