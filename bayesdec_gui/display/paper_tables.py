@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from bayesdec_gui.display.document import Grid
 from bayesdec_gui.util.encoding import escape_formula
 
 _PLAIN_NUMBER = re.compile(r"−?(0|[1-9]\d{0,14})(\.\d{1,12})?")
+_NEGATIVE_NUMBER = re.compile(r"[−-]\d+(\.\d+)?(e[-+]?\d+)?")
 _COUNTS = re.compile(r"([\d,]+)/([\d,]+)")
 _MONTH = (
     "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)"
@@ -43,10 +45,15 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x20\x85\u2028\u2029\ufffe\uffff]+", " ", text).strip()
 
 
-def plain_rows(grid: Grid) -> list[list[str]]:
-    """Return the texts for a format with no types, spelt so that a spreadsheet takes none for a date or a formula."""
+def plain_rows(grid: Grid) -> list[list[str | Decimal]]:
+    """Return the cells for a format with no types, spelt so that a spreadsheet takes none for a date or a formula.
 
-    def spelt(cell: Cell) -> str:
+    A negative number is given as a number, since as text its sign would be escaped or not understood.
+    """
+
+    def spelt(cell: Cell) -> str | Decimal:
+        if _NEGATIVE_NUMBER.fullmatch(cell.text):
+            return Decimal(cell.text.replace("−", "-"))
         if not cell.is_name and (counts := _COUNTS.fullmatch(cell.text)):
             return " of ".join(counts.groups())
         return f"'{cell.text}" if _LIKE_A_DATE.fullmatch(cell.text) else escape_formula(cell.text)
@@ -60,7 +67,7 @@ def tab_separated(grid: Grid) -> str:
     def quoted(text: str) -> str:
         return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
 
-    return "".join("\t".join(map(quoted, row)) + "\n" for row in plain_rows(grid))
+    return "".join("\t".join(quoted(str(each)) for each in row) + "\n" for row in plain_rows(grid))
 
 
 def html_to_paste(grid: Grid) -> str:

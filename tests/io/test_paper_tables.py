@@ -99,7 +99,7 @@ def test_a_logistic_model_has_odds_ratios_and_its_cut_is_on_the_probability(tmp_
 
 def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
     grid = Grid([("=1+1", "3/12"), ("1-2", "−0.5"), ("a\tb\x01<c>", "7")], ("007", "SEPT2"), name="groups")
-    assert tab_separated(grid) == "007\t'SEPT2\n'=1+1\t3 of 12\n'1-2\t−0.5\na b <c>\t7\n"
+    assert tab_separated(grid) == "007\t'SEPT2\n'=1+1\t3 of 12\n'1-2\t-0.5\na b <c>\t7\n"
     assert html_to_paste(grid).count("mso-number-format") == 6 and "&lt;c&gt;" in html_to_paste(grid)
     (path := tmp_path / "t.xlsx").write_bytes(table_content(grid, "xlsx"))
     sheet = openpyxl.load_workbook(path).active
@@ -110,6 +110,12 @@ def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
 def test_a_name_that_only_starts_like_a_month_is_left_alone():
     names = ("Marker 1", "Decile 2", "3 markers", "March 1", "2-Dec")
     assert tab_separated(Grid([], names)) == "Marker 1\tDecile 2\t3 markers\t'March 1\t'2-Dec\n"
+
+
+def test_negative_cut_offs_are_numbers_in_csv(tmp_path):
+    scenario = bd.scores(cohort(), "y", "other", positive="ill", cuts=[-0.5])
+    _heading, *cuts = rows_of(scenario, "cut-offs", tmp_path / "t.csv")
+    assert "-0.5" in cuts and sorted(cuts, key=float) == cuts
 
 
 def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, command, tmp_path):
