@@ -154,7 +154,7 @@ def table(
     ----------
     scenario : Scenario
         The decision problem.
-    name : {"accuracy", "cut-offs", "groups", "validation", "comparison", "coefficients"}
+    name : {"accuracy", "cut-offs", "groups", "validation", "comparison", "coefficients", "post-test"}
         The table. "groups" needs `by`, "validation" needs `on`, and "comparison" needs `vs`.
     path : path
         The file to write, ending in .docx, .xlsx or .csv.

@@ -28,6 +28,7 @@ _TABLE = (
     rb"(Positive result|Class),.*\r\n(Action|Sensitivity),|Class,Sensitivity,Specificity,PPV,NPV,LR\+,"
     rb'|"?Cut-off \(.*,Sensitivity,Specificity,PPV,NPV,|Rule,(AUC,p for AUC,)?Mean \w+\r\n|,Validation[,\r]'
     rb"|(Class,)?Predictor,.?Odds ratio .*,Coefficient(,P)?\r\n|.*,Difference\r\nRows,|.*,Rows,(?s:.*)\r\nDifference,,"
+    rb"|Result,(then,)?post-test probability\r\n"
 )
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {

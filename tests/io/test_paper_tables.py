@@ -118,6 +118,12 @@ def test_negative_cut_offs_are_numbers_in_csv(tmp_path):
     assert "-0.5" in cuts and sorted(cuts, key=float) == cuts
 
 
+def test_a_post_test_table_replaces_an_earlier_one(tmp_path):
+    for pretest, probability in ((0.5, "90%"), (0.1, "50%")):
+        scenario = bd.published(sensitivity=0.9, specificity=0.9, pretest=pretest, threshold=0.2)
+        assert rows_of(scenario, "post-test", tmp_path / "t.csv")["positive"] == ["treat", probability]
+
+
 def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, command, tmp_path):
     bd.save(study, file := tmp_path / "study.bayesdec")
     for name, cure in {"groups": "(--by)", "comparison": "(--vs)", "validation": "(--on)", "tea": "cut-offs"}.items():
