@@ -139,6 +139,12 @@ def test_limits_are_checked_and_move_nothing():
     assert [each["at"] for each in found["thresholds"]] == [1.5]
 
 
+def test_a_case_needs_no_group_for_a_limit_that_is_only_checked():
+    limit = {"on": "misses", "of": "ill", "rate": 0.9, "in_each": "sex"}
+    scenario = scored(cohort() | {"sex": ["F", "M"] * 60}, cuts=0.2, limits=[limit])
+    assert actions(scenario, [0.1, 0.2]) == ["say well", "say ill"]
+
+
 def test_cuts_follow_names_and_a_refit_and_are_never_lost_with_an_action():
     scenario = name_classes(scored(cuts=0.2), tuple(name.upper() for name in scored().classes))
     assert scenario.fixed_cuts.actions == ("say WELL", "say ILL")

@@ -71,6 +71,8 @@ class Decider:
         if_unobserved: str | None = None,
         column_names: Sequence[str] | None = None,
     ) -> None:
+        if rule.policy.has_fixed_cuts:  # its limits move nothing, so a case needs no column for their groups
+            rule = replace(rule, limits=())
         self._table, self._head = table, table.head
         self._inputs = InputReader(rule, table, column_names)
         self._positions, self.absent = self._inputs.positions, self._inputs.absent
