@@ -17,6 +17,7 @@ from bayesdec_gui.catalogue.tables import named_table
 from bayesdec_gui.cli import main
 from bayesdec_gui.display.document import Grid, as_text, unfolded
 from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
+from bayesdec_gui.editing.edits.limits import with_grey_zone, with_neyman_pearson
 from bayesdec_gui.editing.edits.structure import blank, name_actions, name_classes, remove_action
 from bayesdec_gui.topics.cut_offs.result import cut_offs
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
@@ -143,6 +144,16 @@ def test_a_case_needs_no_group_for_a_limit_that_is_only_checked():
     limit = {"on": "misses", "of": "ill", "rate": 0.9, "in_each": "sex"}
     scenario = scored(cohort() | {"sex": ["F", "M"] * 60}, cuts=0.2, limits=[limit])
     assert actions(scenario, [0.1, 0.2]) == ["say well", "say ill"]
+
+
+# Two cuts bring a reject cost of 1/4, which stays, and whose zone of odds within 3 to 1 keeps to the limits.
+@pytest.mark.parametrize(("cuts", "half_zone"), [([0.5], stats.norm.isf(0.1) - 1), ([0.5, 1.5], np.log(3) / 2)])
+def test_a_preset_that_names_a_rule_takes_the_place_of_the_cuts(cuts, half_zone):
+    def thresholds(preset):
+        return [each.at for each in Analysis(preset(with_cuts_at(blank(), cuts))).line.thresholds]
+
+    assert thresholds(with_neyman_pearson) == pytest.approx([stats.norm.isf(0.05)], abs=1e-4)
+    assert thresholds(with_grey_zone) == pytest.approx([1 - half_zone, 1 + half_zone], abs=1e-4)
 
 
 def test_cuts_follow_names_and_a_refit_and_are_never_lost_with_an_action():

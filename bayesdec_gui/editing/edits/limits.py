@@ -52,7 +52,7 @@ def with_neyman_pearson(scenario: Scenario) -> Scenario:
     )
     named = scenario.classes.index(limit.of or "")
     null = named if limit.on == "misses" else 1 - named
-    scenario = zero_one(replace(scenario, limits=(), reject=None))
+    scenario = zero_one(replace(scenario, limits=(), reject=None, fixed_cuts=None))
     miss = 1.0 if scenario.utility is None else -1.0
     payoffs = tuple(tuple(miss if k != null and action == null else 0.0 for action in (0, 1)) for k in (0, 1))
     return with_limit(with_payoffs(scenario, payoffs), limit)
@@ -74,4 +74,4 @@ def with_grey_zone(scenario: Scenario) -> Scenario:
     limited = [losses.limited_cells(each, scenario.classes).tolist() for each in scenario.limits]
     errors = possible_limits(scenario)[:2]
     added = [each for each in errors if losses.limited_cells(each, scenario.classes).tolist() not in limited]
-    return replace(scenario, limits=(*scenario.limits, *added))
+    return replace(scenario, limits=(*scenario.limits, *added), fixed_cuts=None)
