@@ -5,6 +5,7 @@ import html
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
+from pathlib import PurePath
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
@@ -15,7 +16,7 @@ from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Parag
 from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.files.pages import Piece, piece_html, web_page
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, named_paths
 
 _PICTURE_WIDTH_MM = 170
 _TALLEST_PICTURE_MM = 135  # unless a section states its own height
@@ -40,7 +41,8 @@ def report_sections(analysis: Analysis) -> list[Section]:
     """Lay out each result section that a report holds, with its plots as one picture."""
     request, sections = Request("report", what_if=True), []
     for section in sections_for(analysis, request):
-        parts: list[Block | Picture] = list(unfolded(section.blocks(analysis, request)))
+        blocks = unfolded(section.blocks(analysis, request))
+        parts: list[Block | Picture] = [_without_folders(each, analysis.scenario) for each in blocks]
         if parts and parts[0] == Heading(section.title):
             del parts[0]
         plots = plots_for(analysis.of_section(section.position), section.plots(analysis))
@@ -53,6 +55,16 @@ def report_sections(analysis: Analysis) -> list[Section]:
             parts.insert(section.blocks_before_plots or len(parts), Picture(figure, paper))
         sections.append(Section(section.title, parts))
     return sections
+
+
+def _without_folders(block: Block, scenario: Scenario) -> Block:
+    """Return a block with each of the scenario's files under its bare name, since a report is handed on."""
+    if not isinstance(block, Paragraph):
+        return block
+    text = block.text
+    for path in named_paths(scenario):
+        text = text.replace(path, PurePath(path).name)
+    return replace(block, text=text)
 
 
 def request_report_results(analysis: Analysis) -> None:

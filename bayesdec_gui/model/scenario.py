@@ -586,6 +586,12 @@ def pinned_scenario(scenario: Scenario) -> Scenario | None:
     return scenario.pin.scenario if isinstance(scenario.pin, _PinnedKeys) else None
 
 
+def named_paths(scenario: Scenario) -> list[str]:
+    """Return the path of the scenario's data, and those of the cases and the rules in its sections."""
+    files = [scenario.data, *(file for section in scenario.sections for file in (section.on, *section.vs))]
+    return [each.path for each in files if each is not None and each.path]
+
+
 def held_rows(scenario: Scenario) -> Dataset | None:
     """Return the rows that the scenario holds in memory, or None if it was typed or has just been loaded."""
     return None if scenario._rows is None else scenario._rows.dataset
