@@ -450,7 +450,10 @@ def _saved_section(analysis: Analysis, position: int) -> ResultSection:
         return [Heading(saved.title), *(found[1:] if found and isinstance(found[0], Heading) else found)]
 
     def to_json(whole: Analysis) -> Json:
-        found = {f"{key}_{number}": value for key, value in general.to_json(whole.of_section(position)).items()}
+        try:
+            found = {f"{key}_{number}": value for key, value in general.to_json(whole.of_section(position)).items()}
+        except Unavailable as error:
+            return {f"section_{number}": {"title": saved.title, "unavailable": error.reason}}
         return {f"section_{number}": {"title": saved.title}} | found
 
     def plots(whole: Analysis) -> list[str]:

@@ -134,6 +134,11 @@ def test_a_report_names_a_missing_file_without_its_folder(study, tmp_path):
     assert "gone.csv: there is no such file" in text and "read gone.bayesdec" in text and tmp_path.name not in text
 
 
+def test_a_section_with_no_results_keeps_its_title(study):
+    found = bd.evaluate(replace(study, sections=[{"by": "site"}])).to_dict()["section_1"]
+    assert found["title"] == "Subgroups by site" and "no column is called “site”" in found["unavailable"]
+
+
 def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, command, tmp_path):
     bd.save(study, file := tmp_path / "study.bayesdec")
     for name, cure in {"groups": "(--by)", "comparison": "(--vs)", "validation": "(--on)", "tea": "cut-offs"}.items():
