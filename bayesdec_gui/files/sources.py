@@ -91,7 +91,7 @@ class TableSource:
         if self.table_spec is not None:
             return with_known_missing_codes(table_of_rule(owner), self.table_spec)
         if owner.data is None:
-            raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
+            raise ScenarioError("the scenario has no data of its own; name some labelled cases (data=)")
         return owner.data.table_spec
 
     def version(self, owner: Scenario) -> Hashable:
