@@ -89,9 +89,14 @@ class Checks:
     """Gives the checks of one of the scenario's sections, given these. It is None where the sections are not wanted."""
 
     @property
+    def is_on_other_cases(self) -> bool:
+        """Whether the cases are others than the scenario's own data."""
+        return self.source is not None and not self.source.is_own_data
+
+    @property
     def is_backtest(self) -> bool:
         """Whether the rule is to be backtested, as it is on another file or by groups."""
-        return self.source is not None and (self.grouping is not None or not self.source.is_own_data)
+        return self.is_on_other_cases or (self.source is not None and self.grouping is not None)
 
 
 NO_CHECKS = Checks()

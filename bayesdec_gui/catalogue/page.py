@@ -34,8 +34,7 @@ def section_plots(analysis: Analysis) -> list[str]:
     names = plots_for(analysis, CHECKS)
     if analysis.checks.rivals:
         return [name for name in names if name.startswith("compared-")]
-    is_own_data = analysis.checks.source is not None and analysis.checks.source.is_own_data
-    return [name for name in names if not (is_own_data and name.startswith("compared-"))]
+    return [name for name in names if analysis.checks.is_on_other_cases or not name.startswith("compared-")]
 
 
 def section_figures(whole: Analysis) -> dict[str, Figure]:

@@ -23,17 +23,13 @@ class Table(NamedTuple):
     """Says whether an analysis's checks call for it. It is None for a table of the scenario's own cases."""
 
 
-def _is_on_other_cases(analysis: Analysis) -> bool:
-    return analysis.checks.source is not None and not analysis.checks.source.is_own_data
-
-
 TABLES = {
     "accuracy": Table(accuracy_blocks, "labelled cases or a model, and a rule that tells the classes apart"),
     "cut-offs": Table(cut_off_blocks, "two classes along one number"),
     "coefficients": Table(coefficient_blocks, "a logistic model"),
     "post-test": Table(post_test_blocks, "two classes and one table of outcomes"),
     "groups": Table(backtest_blocks, "labelled cases in groups (by=)", lambda each: each.checks.grouping is not None),
-    "validation": Table(backtest_blocks, "other labelled cases (on=)", _is_on_other_cases),
+    "validation": Table(backtest_blocks, "other labelled cases (on=)", lambda each: each.checks.is_on_other_cases),
     "comparison": Table(comparison_blocks, "another rule to compare with (vs=)", lambda each: bool(each.checks.rivals)),
 }
 
@@ -50,7 +46,7 @@ def named_table(analysis: Analysis, name: str) -> Grid:
 
     Raises ScenarioError if there is no such name, or the analysis has no such table.
     """
-    if name == "accuracy" and _is_on_other_cases(analysis):
+    if name == "accuracy" and analysis.checks.is_on_other_cases:
         name = "validation"  # which holds the accuracy on those cases
     if (table := TABLES.get(name)) is None:
         raise ScenarioError(f"no table is called “{name}”; choose from {', '.join(TABLES)}")

@@ -42,7 +42,7 @@ def requested_backtest(analysis: Analysis) -> Deferred[Backtest]:
 
 def lacks_labels(analysis: Analysis) -> bool:
     """Return whether the cases that the checks name are known by now to have no labels."""
-    if analysis.checks.source is None or analysis.checks.source.is_own_data:
+    if not analysis.checks.is_on_other_cases:
         return False
     result = analysis.peek(requested_backtest(analysis))
     return result is not None and not result.has_labels
