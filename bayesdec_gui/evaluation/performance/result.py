@@ -203,7 +203,3 @@ class Performance:
     def error_in(self, cells: Bools) -> float:
         """Return how far the total of these cells of `confusion` may be off through numerical error."""
         return self.error if self.cell_errors is None else min(float(self.cell_errors[cells].sum()), self.error)
-
-    def rate_in(self, cells: Bools) -> float:
-        """Return the share of cases in these cells of the confusion matrix, among the classes that have such a cell."""
-        return min(float(self.confusion[cells].sum() / max(self.priors @ cells.any(axis=1), 1e-300)), 1.0)
