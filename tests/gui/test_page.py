@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.display.charts.marks import Curve
+from bayesdec_gui.editing.edits.structure import blank, name_classes
 from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
 from bayesdec_gui.gui.workspaces.evaluate.added import AddedSection
 
@@ -117,3 +118,11 @@ def test_files_hold_the_sections_and_a_missing_cohort_spoils_only_its_own(study,
 def test_a_spoilt_section_or_pin_is_refused(keys, message):
     with pytest.raises(bd.ScenarioError, match=message):
         bd.Scenario(classes=["a", "b"], priors=[0.5, 0.5], features=[], actions=["x"], loss=[[0], [1]], **keys)
+
+
+def test_a_typed_model_keeps_its_matches_and_its_pin_when_the_classes_are_renamed(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("y,feature 1\nno,0\nno,2\nyes,3\n")
+    section = {"on": {"path": str(path)}, "label": "y", "labels": [["no", "A"], ["yes", "B"]], "vs": [{"pin": True}]}
+    scenario = name_classes(replace(blank(), sections=[section], pin=blank().to_dict()), ("B", "C"))
+    counts = {"B": {"say B": 1, "say C": 1}, "C": {"say B": 0, "say C": 1}}
+    assert [each["counts"] for each in bd.evaluate(scenario).to_dict()["compared_rules_1"]] == [counts, counts]

@@ -1,6 +1,7 @@
 """Adds, removes and renames classes and actions, and keeps every table of the scenario in step."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
@@ -15,7 +16,7 @@ from bayesdec_gui.model.action_class_map import action_class_map
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule
-from bayesdec_gui.model.scenario import Scenario, payoffs, stated_payoffs
+from bayesdec_gui.model.scenario import Scenario, payoffs, pinned_scenario, stated_payoffs, table_of_rule
 from bayesdec_gui.util.checks import ScenarioError
 
 
@@ -106,7 +107,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
 def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     """Return the scenario with these class names, which carry through to the actions that guess the classes.
 
-    The positive class, the limits and the cases to learn from follow too.
+    The positive class, the limits, the cases to learn from, the sections and the pin follow too.
     """
     class_map = action_class_map(scenario)
     actions = tuple(
@@ -119,7 +120,22 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
         learning = learning.with_classes_named(dict(zip(scenario.classes, names, strict=True)))
     limits = tuple(each.renamed(scenario.classes, names, actions=False) for each in scenario.limits)
     renamed = replace(scenario, classes=names, positive=positive, learning=learning, limits=limits)
+    if table_of_rule(scenario) is None:  # otherwise the training table's labels say which class is which
+        renamed = _with_page_renamed(renamed, scenario.classes)
     return keeping_rule(scenario, name_actions(renamed, actions))
+
+
+def _with_page_renamed(scenario: Scenario, old: tuple[str, ...]) -> Scenario:
+    """Return the scenario with its classes, which were called `old`, so named in its sections' matches and its pin."""
+    name_of, pin = dict(zip(old, scenario.classes, strict=True)), scenario.pin
+    sections = tuple(
+        each.changed(labels=tuple((label, name_of.get(name, name)) for label, name in each.labels))
+        for each in scenario.sections
+    )
+    if (pinned := pinned_scenario(scenario)) is not None and pinned.classes == old:
+        with suppress(ScenarioError):  # a guess's new name may be that of another of the pin's actions
+            pin = name_classes(pinned, scenario.classes).to_dict()
+    return replace(scenario, sections=sections, pin=pin)
 
 
 def add_action(scenario: Scenario) -> Scenario:
