@@ -20,12 +20,8 @@ def _has_curves(analysis: Analysis) -> bool:
     return len(analysis.scenario.classes) == 2 and not lacks_labels(analysis)
 
 
-def _is_on_another_file(analysis: Analysis) -> bool:
-    return analysis.checks.source is not None and not analysis.checks.source.is_own_data
-
-
 def _is_validation(analysis: Analysis) -> bool:
-    return _has_curves(analysis) and _is_on_another_file(analysis)
+    return _has_curves(analysis) and analysis.checks.is_on_other_cases
 
 
 def _has_subgroups(analysis: Analysis) -> bool:
@@ -44,7 +40,9 @@ CHECKS = {
     "compared-decision-curve": _plot("Decision curve", decision_curve, _has_curves),
     "compared-cost-curve": _plot("Cost curve", cost_curve, _has_curves),
     "drift": _plot("Drift", drift, lacks_labels),
-    "action-shares": _plot("Actions", action_shares, lambda each: _is_on_another_file(each) and not each.checks.rivals),
+    "action-shares": _plot(
+        "Actions", action_shares, lambda each: each.checks.is_on_other_cases and not each.checks.rivals
+    ),
 }
 """The plots on another file, by groups, or beside other rules. The first that applies is the one to show."""
 

@@ -34,9 +34,9 @@ def section_plots(analysis: Analysis) -> list[str]:
     names = plots_for(analysis, CHECKS)
     if analysis.checks.rivals:
         return [name for name in names if name.startswith("compared-")]
-    is_own_data = analysis.checks.source is not None and analysis.checks.source.is_own_data
     # With no rival, another file has a better ROC, beside the derivation's.
-    return [name for name in names if not name.startswith("compared-" if is_own_data else "compared-roc")]
+    unwanted = "compared-roc" if analysis.checks.is_on_other_cases else "compared-"
+    return [name for name in names if not name.startswith(unwanted)]
 
 
 def section_figures(whole: Analysis) -> dict[str, Figure]:

@@ -14,7 +14,10 @@ import bayesdec_gui as bd
 from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.paper_tables import html_to_paste, tab_separated
+from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.overwriting import check_replaceable
+from bayesdec_gui.files.page import PageSources
+from bayesdec_gui.files.report import report_sections
 from bayesdec_gui.files.table_files import table_content
 
 
@@ -99,12 +102,41 @@ def test_a_logistic_model_has_odds_ratios_and_its_cut_is_on_the_probability(tmp_
 
 def test_a_spreadsheet_takes_nothing_for_a_date_or_a_formula(tmp_path):
     grid = Grid([("=1+1", "3/12"), ("1-2", "−0.5"), ("a\tb\x01<c>", "7")], ("007", "SEPT2"), name="groups")
-    assert tab_separated(grid) == "007\t'SEPT2\n'=1+1\t3 of 12\n'1-2\t−0.5\na b <c>\t7\n"
+    assert tab_separated(grid) == "007\t'SEPT2\n'=1+1\t3 of 12\n'1-2\t-0.5\na b <c>\t7\n"
     assert html_to_paste(grid).count("mso-number-format") == 6 and "&lt;c&gt;" in html_to_paste(grid)
     (path := tmp_path / "t.xlsx").write_bytes(table_content(grid, "xlsx"))
     sheet = openpyxl.load_workbook(path).active
     assert list(sheet.values) == [("007", "SEPT2"), ("=1+1", "3/12"), ("1-2", -0.5), ("a b <c>", 7)]
     assert sheet["A2"].data_type == "s"
+
+
+def test_a_name_that_only_starts_like_a_month_is_left_alone():
+    names = ("Marker 1", "Decile 2", "3 markers", "March 1", "2-Dec")
+    assert tab_separated(Grid([], names)) == "Marker 1\tDecile 2\t3 markers\t'March 1\t'2-Dec\n"
+
+
+def test_negative_cut_offs_are_numbers_in_csv(tmp_path):
+    scenario = bd.scores(cohort(), "y", "other", positive="ill", cuts=[-0.5])
+    _heading, *cuts = rows_of(scenario, "cut-offs", tmp_path / "t.csv")
+    assert "-0.5" in cuts and sorted(cuts, key=float) == cuts
+
+
+def test_a_post_test_table_replaces_an_earlier_one(tmp_path):
+    for pretest, probability in ((0.5, "90%"), (0.1, "50%")):
+        scenario = bd.published(sensitivity=0.9, specificity=0.9, pretest=pretest, threshold=0.2)
+        assert rows_of(scenario, "post-test", tmp_path / "t.csv")["positive"] == ["treat", probability]
+
+
+def test_a_report_names_a_missing_file_without_its_folder(study, tmp_path):
+    gone = [{"on": {"path": str(tmp_path / "gone.csv")}}, {"vs": [{"path": str(tmp_path / "gone.bayesdec")}]}]
+    scenario = replace(study, sections=gone)
+    text = str(report_sections(analysis_with_data(scenario, checks=PageSources().checks(scenario))))
+    assert "gone.csv: there is no such file" in text and "read gone.bayesdec" in text and tmp_path.name not in text
+
+
+def test_a_section_with_no_results_keeps_its_title(study):
+    found = bd.evaluate(replace(study, sections=[{"by": "site"}])).to_dict()["section_1"]
+    assert found["title"] == "Subgroups by site" and "no column is called “site”" in found["unavailable"]
 
 
 def test_the_command_says_what_a_table_needs_and_spares_a_manuscript(study, command, tmp_path):
