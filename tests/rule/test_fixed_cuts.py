@@ -51,7 +51,7 @@ def test_a_cut_is_counted_as_it_is_on_its_rows_on_new_cases_and_on_a_second_coho
     assert cost["excess_risk_on_new_cases"] == pytest.approx(errors(cohort(), 0.2) - best["on_new_cases"]["risk"])
     tested = bd.backtest(bd.load(tmp_path / "rule.bayesdec"), cohort(1)).to_dict()
     assert tested.get("backtest", tested)["risk"] == pytest.approx(errors(cohort(1), 0.2))
-    assert "specified by the investigators" in as_text(methods_blocks(Analysis(scenario)))
+    assert "The cut-off was set by hand" in as_text(methods_blocks(Analysis(scenario)))
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.coefficients.text import floor_text
 from bayesdec_gui.topics.compare.result import requested_comparison
+from bayesdec_gui.topics.cut_offs.result import cut_offs
 from bayesdec_gui.topics.limits.result import confidences_of, obstacle_of
 from bayesdec_gui.util.numerals import exact_text, percent_text
 from bayesdec_gui.util.words import join_words
@@ -146,7 +147,8 @@ def _fixed_cut_sentences(analysis: Analysis, fixed: FixedCuts, priors: str) -> l
     stretches += [f"“{action}” from {cut}" for action, cut in zip(fixed.actions[1:], cuts, strict=True)]
     subject = "The cut-off was" if len(cuts) == 1 else "The cut-offs were"
     sentences = [
-        f"{subject} specified by the investigators, and not fitted: {join_words(stretches)} up.",
+        f"{subject} set by hand: {join_words(stretches)} up.",
+        *_best_cut_sentences(analysis, fixed),
         f"Expected {words.payoff} used prior probabilities of {priors} and the stated {words.payoff} table.",
     ]
     if limits := [f"{rate_name(each)} of {bound_text(each)}" for each in analysis.scenario.limits]:
@@ -154,12 +156,34 @@ def _fixed_cut_sentences(analysis: Analysis, fixed: FixedCuts, priors: str) -> l
     return sentences
 
 
+def _best_cut_sentences(analysis: Analysis, fixed: FixedCuts) -> list[str]:
+    """Name any cut that is the best on these cases, since nothing records whether it was picked for that."""
+    if analysis.data is None or (deferred := cut_offs(analysis)) is None or not (found := analysis.peek(deferred)):
+        return []
+    youden = found.sensitivity + found.specificity
+    merits = {
+        f"a better expected {terms(analysis.scenario).payoff}": found.are_best,
+        "a higher Youden's index": youden >= youden.max() - 1e-12,
+    }
+    return [
+        f"On these cases, no cut-off has {' or '.join(own)} than {exact_text(at)}."
+        for at in fixed.at
+        if (row := found.row_of(at)) is not None and (own := [name for name, best in merits.items() if best[row]])
+    ]
+
+
 def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cut_intervals: bool) -> list[str]:
     effort, sentences = evaluator.effort, []
     if evaluator.rule.policy.has_fixed_cuts:
         is_held_out = is_cross_validated and evaluator.cases.basis == "training data"
-        folds = f"; that of the probabilities, and of the best rule, by stratified {FOLDS}-fold cross-validation"
-        sentences.append(f"The rule's performance was measured directly on these cases{folds * is_held_out}.")
+        sentences.append(
+            "The rule's performance was counted directly on these cases, and is optimistic if a cut-off was chosen "
+            "after seeing them."
+        )
+        if is_held_out:
+            sentences.append(
+                f"The probabilities, and the best rule, were assessed by stratified {FOLDS}-fold cross-validation."
+            )
     elif evaluator.cases.basis == "training data":
         sentences.append(
             f"Performance on new cases was estimated by stratified {FOLDS}-fold cross-validation of all steps."

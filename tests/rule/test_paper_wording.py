@@ -1,0 +1,34 @@
+"""What a reviewer reads about a study with the user's own cuts: it claims no more than is known, in one form."""
+
+import numpy as np
+import polars as pl
+
+import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.topics.methods.text import methods_blocks
+
+ILL = np.arange(360) % 6 == 0
+ROWS = pl.DataFrame(
+    {
+        "truth": np.where(ILL, "ill", "well"),
+        "marker": np.random.default_rng(0).normal(1.5 * ILL).round(1),
+        "old": np.random.default_rng(1).normal(1.0 * ILL).round(1),
+        "sex": np.where(np.arange(360) < 60, "F", "M"),
+    }
+)
+
+
+def study(*cuts, rows=ROWS):
+    return bd.scores(rows, "truth", "marker", "ill", cuts=list(cuts))
+
+
+def test_the_methods_say_when_a_cut_is_the_best_on_these_cases():
+    cuts = np.unique(ROWS["marker"])
+    is_wrong = (ROWS["marker"].to_numpy() >= cuts[:, None]) != ILL
+    least_loss = cuts[is_wrong.sum(axis=1).argmin()]
+    youden = cuts[(is_wrong[:, ILL].mean(axis=1) + is_wrong[:, ~ILL].mean(axis=1)).argmin()]
+    first, second, neither = (as_text(methods_blocks(Analysis(study(at)))) for at in (least_loss, youden, -1))
+    assert f"no cut-off has a better expected loss than {least_loss:g}." in first and "Youden" not in first
+    assert f"no cut-off has a higher Youden's index than {youden:g}." in second
+    assert "no cut-off has" not in neither and "optimistic if a cut-off was chosen after seeing them" in neither
