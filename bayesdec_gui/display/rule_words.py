@@ -8,6 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario, per_case_names
 from bayesdec_gui.rules.losses import Losses
@@ -25,6 +26,12 @@ BASES: dict[Basis, str] = {
     "other data": "the data",
 }
 """What to call the cases that a figure is on."""
+
+
+def cases_name(evaluator: Evaluator) -> str:
+    """Return what to call the cases that a rule is examined on. No data chose the user's own cuts."""
+    basis = evaluator.cases.basis
+    return BASES["other data" if basis == "training data" and evaluator.rule.policy.has_fixed_cuts else basis]
 
 
 def edge_texts(line: Rule1D) -> dict[float, str]:

@@ -1,10 +1,16 @@
 """What a reviewer reads about a study with the user's own cuts: it claims no more than is known, in one form."""
 
+import html
+import re
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
+import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.cli import main
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.topics.methods.text import methods_blocks
 
@@ -32,3 +38,20 @@ def test_the_methods_say_when_a_cut_is_the_best_on_these_cases():
     assert f"no cut-off has a better expected loss than {least_loss:g}." in first and "Youden" not in first
     assert f"no cut-off has a higher Youden's index than {youden:g}." in second
     assert "no cut-off has" not in neither and "optimistic if a cut-off was chosen after seeing them" in neither
+
+
+@pytest.fixture(scope="module")
+def report(qapp, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    ROWS.write_csv(folder / "first.csv")
+    ROWS[::-1][:320].write_csv(folder / "second.csv")
+    sections = [{"vs": [{"column": "old"}]}, {"by": "sex"}, {"on": {"path": str(folder / "second.csv")}}]
+    bd.save(replace(study(0, 2, rows=folder / "first.csv"), sections=sections), folder / "study.bayesdec")
+    assert main(["report", str(folder / "study.bayesdec"), "-o", str(folder / "report.html")]) == 0
+    page = (folder / "report.html").read_text("utf-8")
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def test_plain_counts_are_not_said_to_be_on_new_cases_or_to_have_chosen_the_cuts(report):
+    assert "On the data, this rule's expected loss (risk) is" in report
+    assert "On new cases" not in report and "chose the rule" not in report

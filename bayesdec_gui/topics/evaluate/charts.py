@@ -15,7 +15,7 @@ from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import paired
 from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.formats import number, percent, probability
-from bayesdec_gui.display.rule_words import BASES, trial_label
+from bayesdec_gui.display.rule_words import cases_name, trial_label
 from bayesdec_gui.editing.edits.losses import with_confidence_level
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId, colours_of_actions
 from bayesdec_gui.evaluation import curves
@@ -80,7 +80,7 @@ def _chart(
     caption: Sequence[str] = (),
 ) -> Chart:
     """Build a chart of the Evaluate workspace, whose caption names the cases that it is on."""
-    cases = f"On {BASES[evaluator.cases.basis]}{', by sampling' if evaluator.sampled else ''}."
+    cases = f"On {cases_name(evaluator)}{', by sampling' if evaluator.sampled else ''}."
     return paired(
         title,
         labels,

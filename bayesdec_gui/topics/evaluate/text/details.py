@@ -8,7 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
 from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.formats import number, percent, probability
-from bayesdec_gui.display.rule_words import BASES, trial_label
+from bayesdec_gui.display.rule_words import BASES, cases_name, trial_label
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.trial import TrialFigures
@@ -77,7 +77,7 @@ def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block
 def _titled_accuracy_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     positive, blocks = evaluator.positive, accuracy_blocks(analysis)
     subject = "each class against the rest" if positive is None else f"“{analysis.scenario.classes[positive]}”"
-    return [Heading(f"Accuracy for {subject}, on {BASES[evaluator.cases.basis]}"), *blocks] if blocks else []
+    return [Heading(f"Accuracy for {subject}, on {cases_name(evaluator)}"), *blocks] if blocks else []
 
 
 @when_ready()
@@ -147,7 +147,7 @@ def _simpler_rule_blocks(
         for name, risk in risks.items()
     ]
     return [
-        Heading(f"Simpler rules, on {BASES[evaluator.cases.basis]}"),
+        Heading(f"Simpler rules, on {cases_name(evaluator)}"),
         Grid(rows, ("Rule", f"{words.risk} a case")),
         *footnote("These rules are not held to the limits." if scenario.limits else ""),
     ]

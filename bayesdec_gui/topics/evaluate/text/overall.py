@@ -69,7 +69,7 @@ def performance_blocks(analysis: Analysis, with_risk: bool = True) -> list[Block
         if (deferred := on_new_cases(analysis)) is not None:
             return new_case_blocks(analysis, analysis.need(deferred), with_risk)
     except Pending as pending:
-        return [Heading(ON_NEW_CASES), Paragraph(pending.message, quiet=True)]
+        return [Heading(_cases_title(analysis)), Paragraph(pending.message, quiet=True)]
     except Unavailable:
         pass  # the figures on the rows say why
     return [*rule_performance_blocks(analysis), *_trust_blocks(analysis)]
@@ -81,7 +81,7 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     interval = f" ({loss_interval_text(expected.risk_interval, words.sign)})" if expected.risk_interval else ""
     has_brackets = with_risk or analysis.losses.class_map.complete or analysis.losses.rejects
     brackets = " Brackets hold 95% intervals." if has_brackets else ""
-    how = _how_estimated(analysis, "by cross-validation").capitalize()
+    how = "Counted" if _is_a_plain_count(analysis) else "By cross-validation"
     notes = [
         *free_rejection_notes(analysis.losses),
         f"{how}, with the classes as common as your priors say.{brackets}",
@@ -89,13 +89,17 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
     estimates = _estimate_blocks(analysis, expected.performance)
-    return [Heading(ON_NEW_CASES), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
+    return [Heading(_cases_title(analysis)), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
 
 
-def _how_estimated(analysis: Analysis, in_folds: str) -> str:
-    """Return `in_folds`, unless the rule is the user's own cuts, which need none."""
+def _is_a_plain_count(analysis: Analysis) -> bool:
+    """Return whether the user's own cuts decide every row, so that nothing is cross-validated."""
     has_gaps = analysis.data is not None and analysis.data.dataset.has_gaps
-    return "as counted on the data" if analysis.policy.has_fixed_cuts and not has_gaps else in_folds
+    return analysis.policy.has_fixed_cuts and not has_gaps
+
+
+def _cases_title(analysis: Analysis) -> str:
+    return "On the data" if _is_a_plain_count(analysis) else ON_NEW_CASES
 
 
 def _estimate_blocks(analysis: Analysis, performance: Performance) -> list[Block]:
@@ -175,9 +179,8 @@ def expectation_blocks(analysis: Analysis) -> list[Block]:
         risk = WAITING
     except Unavailable:
         return []
-    how = _how_estimated(analysis, f"by cross-validation in {FOLDS} folds")
-    sentence = f"On new cases, this rule's {words.heading.lower()} should be {risk}, {how}."
-    return [Paragraph(sentence, strong=True)]
+    claim = f"is {risk}" if _is_a_plain_count(analysis) else f"should be {risk}, by cross-validation in {FOLDS} folds"
+    return [Paragraph(f"{_cases_title(analysis)}, this rule's {words.heading.lower()} {claim}.", strong=True)]
 
 
 def risk_notes(report: RiskReport) -> list[str]:
