@@ -105,6 +105,8 @@ class Comparison:
     remarks: tuple[str, ...]
     limited: list[str]
     """The names of the rules that have limits, unless every rule has the same ones."""
+    fixed: list[str]
+    """The names of the rules that are the user's own cuts."""
 
 
 class _Applied(NamedTuple):
@@ -214,6 +216,7 @@ def compare(
         curves=[each.curves for each in rules if each.curves is not None],
         has_exact_bound=any(auc is not None and auc.is_bound for _, _, auc in pairs),
         remarks=rows.remarks,
+        fixed=[each.name for each in entrants if each.rule.policy.has_fixed_cuts],
         limited=[
             each.name for each in entrants if each.rule.limits and any(o.rule.limits != first.limits for o in entrants)
         ],

@@ -69,7 +69,7 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
     caption = f"Comparison on {summary.rows:,} cases"
     return [
         Heading(f"Compared on {source_text(analysis)}"),
-        *(Paragraph(_verdict(pair, risks, words)) for pair in summary.pairs[:_MOST_VERDICTS]),
+        *(Paragraph(_verdict(pair, risks, words, result.fixed)) for pair in summary.pairs[:_MOST_VERDICTS]),
         Grid(rows, header, name="comparison", caption=caption),
         Paragraph(" ".join(["Brackets hold 95% intervals.", *notes]), quiet=True),
     ]
@@ -104,9 +104,16 @@ def _certainty(interval: Interval | UnsetType) -> str:
     return "which is more than chance" if excludes_zero else "which could be chance"
 
 
-def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms) -> str:
-    """Say which of two rules costs less and which ranks better, and whether chance could explain each."""
-    first, second = f"“{pair.first}”", f"“{pair.second}”"
+def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms, fixed: Sequence[str]) -> str:
+    """Say which of two rules costs less and which ranks better, and whether chance could explain each.
+
+    Fixed cuts against fitted ones say little about the markers themselves, so there the AUC leads.
+    """
+    is_uneven = (pair.first in fixed) != (pair.second in fixed)
+    first, second = (
+        f"“{name}”" + is_uneven * (" at your cuts" if name in fixed else " at its best")
+        for name in (pair.first, pair.second)
+    )
     if abs(pair.risk_difference) <= 1e-12 * abs(risks[pair.first]):
         text = f"{first} and {second} have the same mean {words.payoff}."
     else:
@@ -115,6 +122,7 @@ def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms) -> str:
         text = f"{better} beats {worse} in mean {words.payoff} by {amount} a case, {certainty}."
     text += f" They act differently on {percent(pair.share_acting_differently)} of the cases."
     if (gap := pair.auc_difference) is not None and abs(gap) > 1e-12:
-        higher, certainty = first if gap > 0 else second, _certainty(pair.auc_difference_interval)
-        text += f" The AUC of {higher} is higher by {number(abs(gap), 3)}, {certainty}."
+        higher, certainty = pair.first if gap > 0 else pair.second, _certainty(pair.auc_difference_interval)
+        ranking = f"The AUC of “{higher}” is higher by {number(abs(gap), 3)}, {certainty}."
+        return f"{ranking} {text}" if is_uneven else f"{text} {ranking}"
     return text
