@@ -27,6 +27,14 @@ def rate_cell(rate: float, interval: Iterable[float] | None = None, counts: tupl
     return text if counts is None else f"{text}, {'/'.join(map(count_text, counts))}"
 
 
+def auc_cell(auc: float, interval: Iterable[float] | None = None) -> str:
+    """Format an AUC and its interval to three decimals, or to more where one would wrongly read as 1."""
+    ends, decimals = [] if interval is None else sorted(interval), 3
+    while decimals < _MOST_DECIMALS and auc < 1 - 1e-9 and round(auc, decimals) == 1:
+        decimals += 1
+    return f"{auc:.{decimals}f}" + (f" ({' to '.join(f'{end:.{decimals}f}' for end in ends)})" if ends else "")
+
+
 def number_cell(value: float, interval: Iterable[float] | None = None, digits: int = 3) -> str:
     """Format a number with its interval, all to the same decimals, as in "0.731 (0.630 to 0.833)".
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.cli import main
 from bayesdec_gui.display.document import as_text
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.topics.methods.text import methods_blocks
 
 ILL = np.arange(360) % 6 == 0
@@ -59,3 +61,10 @@ def test_plain_counts_are_not_said_to_be_on_new_cases_or_to_have_chosen_the_cuts
 
 def test_a_comparison_does_not_blame_the_marker_for_the_cuts(report):
     assert re.search(r"The AUC of “marker” is higher by [^“]+ “old” at its best beats “marker” at your cuts", report)
+
+
+def test_the_auc_has_one_form(report):
+    auc = roc_auc_score(ILL, ROWS["marker"])
+    assert f"AUC of marker {auc:.3f} 95%" in report and f"against {auc:.3f} in derivation" in report
+    assert {len(each) for each in re.findall(r"AUC (?:was )?0\.(\d+)", report)} == {3}
+    assert [auc_cell(each) for each in (0.7, 0.9996, 1)] == ["0.700", "0.9996", "1.000"]

@@ -7,11 +7,12 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Mark, Note, Point
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import number, p_value_text
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, colours_of_actions
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.evaluation.validity import Estimate
-from bayesdec_gui.topics.backtest.accuracy_text import auc_cell, figure_cell, measure_name
+from bayesdec_gui.topics.backtest.accuracy_text import figure_cell, measure_name
 from bayesdec_gui.topics.backtest.backtesting import Backtest
 from bayesdec_gui.topics.backtest.charts import check_chart
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -58,7 +59,7 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
         raise Unavailable(_NEEDS_BOTH)
 
     def with_auc(line: Curve, auc: Estimate | None) -> Curve:
-        return replace(line, auc=auc_cell(auc), shows_auc=True) if auc else line
+        return replace(line, auc=auc_cell(*auc), shows_auc=True) if auc else line
 
     curve, colours = curves.Roc.of(ranking, 1.0, None).curve, colours_of_actions(result.rule.policy.losses)
     marks: list[Mark] = [

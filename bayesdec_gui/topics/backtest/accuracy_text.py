@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import UNSET
 
 from bayesdec_gui.display.document import Block, Grid, Paragraph
-from bayesdec_gui.display.estimates import number_cell, rate_cell
+from bayesdec_gui.display.estimates import auc_cell, number_cell, rate_cell
 from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value_text, percent
 from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
@@ -41,9 +41,8 @@ def figure_cell(estimate: Estimate | None, decimals: int = 2) -> str:
     return text(estimate.value) + (f" ({' to '.join(map(text, estimate.interval))})" if estimate.interval else "")
 
 
-def auc_cell(auc: Estimate | None) -> str:
-    """Format an AUC, with a third decimal where it is close to 1."""
-    return figure_cell(auc, 3 if auc is not None and auc.value > 0.95 else 2)
+def _auc_or_none(auc: Estimate | None) -> str:
+    return _NONE if auc is None else auc_cell(*auc)
 
 
 def _figure_cells(figures: Validity) -> Column:
@@ -51,7 +50,7 @@ def _figure_cells(figures: Validity) -> Column:
     brier_decimals = (
         3 if brier is None or not 0 < brier.value < 0.01 else min(1 - math.floor(math.log10(brier.value)), 6)
     )
-    cells = auc_cell(auc), figure_cell(slope), figure_cell(intercept), figure_cell(brier, brier_decimals)
+    cells = _auc_or_none(auc), figure_cell(slope), figure_cell(intercept), figure_cell(brier, brier_decimals)
     return {name: cell for name, cell, each in zip(_FIGURE_NAMES, cells, figures, strict=True) if each is not None}
 
 
@@ -188,7 +187,7 @@ def groups_text(result: Backtest) -> str:
 
 def _group_cell(measure: Measure, group: str) -> str:
     if (estimate := measure.estimates.get(group)) is None or measure.figure == "auc":
-        return auc_cell(estimate)
+        return _auc_or_none(estimate)
     return rate_cell(*estimate, measure.counts.get(group))
 
 

@@ -8,6 +8,7 @@ from msgspec import UNSET
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import fullness_text
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import (
     abbreviate,
     as_sentence,
@@ -22,12 +23,11 @@ from bayesdec_gui.display.new_cases import new_case_warnings
 from bayesdec_gui.display.rule_words import NO_RISK_INTERVAL, free_rejection_notes
 from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.evaluation.validity import Estimate
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.topics.backtest.accuracy_text import auc_cell, groups_table, groups_text, prior_text, validation_table
+from bayesdec_gui.topics.backtest.accuracy_text import groups_table, groups_text, prior_text, validation_table
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -146,8 +146,8 @@ def _finding_text(result: Backtest, words: Terms) -> str:
     if auc is None:
         return f"Its {loss}"
     derived = derived_validity(result.rule, result.positive).auc
-    against = "" if derived is None else f", against {auc_cell(Estimate(derived.value))} in derivation"
-    return f"The AUC was {auc_cell(auc)}{against}, and the {loss}"
+    against = "" if derived is None else f", against {auc_cell(derived.value)} in derivation"
+    return f"The AUC was {auc_cell(*auc)}{against}, and the {loss}"
 
 
 def _unlabelled_sentences(result: Backtest) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dash, Mark
-from bayesdec_gui.display.estimates import number_cell
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import percent
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.evaluation import curves
@@ -43,7 +43,7 @@ def _overlaid(
         if len(result.curves) <= _MOST_BANDS:
             bands.append(Area(*band(each), 0.12, colour_id=colour_of(result, i), is_band=True))
         colour_id = TEXT if figure.style.greyscale and i < len(_DASHES) else colour_of(result, i)
-        auc = number_cell(each.roc.auc.value, each.roc.auc.interval) if are_rocs else ""
+        auc = auc_cell(each.roc.auc.value, each.roc.auc.interval) if are_rocs else ""
         lines.append(Curve(*line(each), dash=_DASHES[i % len(_DASHES)], auc=auc, colour_id=colour_id, key=rule.name))
     if bands:  # one entry in the legend serves them all
         bands[0] = replace(bands[0], key="95% band")

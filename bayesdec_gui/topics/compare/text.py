@@ -6,7 +6,7 @@ from msgspec import UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.estimates import number_cell
+from bayesdec_gui.display.estimates import auc_cell, number_cell
 from bayesdec_gui.display.formats import number, p_value_text, percent
 from bayesdec_gui.display.rule_words import free_rejection_notes
 from bayesdec_gui.display.waiting import when_ready
@@ -79,7 +79,7 @@ def _table(result: Comparison, words: Terms) -> tuple[list[Sequence[str | Colour
     """Return a row for each rule and then for each paired difference, and their header."""
     summary, rows = result.summary, list[Sequence[str | ColouredName]]()
     for i, rule in enumerate(summary.rules):
-        auc = () if rule.auc is None else (number_cell(rule.auc, rule.auc_interval or None), "")
+        auc = () if rule.auc is None else (auc_cell(rule.auc, rule.auc_interval or None), "")
         name = ColouredName(rule.name, colour_of(result, i))
         rows.append((name, *auc, _loss_cell(rule.risk, rule.risk_interval, words)))
     for pair in summary.pairs:

@@ -13,7 +13,7 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import paired
-from bayesdec_gui.display.estimates import number_cell
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import number, percent, probability
 from bayesdec_gui.display.rule_words import cases_name, trial_label
 from bayesdec_gui.editing.edits.losses import with_confidence_level
@@ -180,7 +180,7 @@ def roc(analysis: Analysis) -> Chart:
     evaluator, labels = _evaluator(analysis), ("false positive rate", "true positive rate")
     found = curves_of(analysis, evaluator)
     drag = _drag_along_curve(analysis.scenario, found.roc, np.asarray)  # here the rates are themselves x and y
-    area = number_cell(found.roc.auc.value, found.roc.auc.interval)
+    area = auc_cell(found.roc.auc.value, found.roc.auc.interval)
     marks = [
         *_band(evaluator, found.roc.ranking, partial(curves.roc_band, found.roc.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
@@ -196,7 +196,7 @@ def roc(analysis: Analysis) -> Chart:
         *(_iso_cost_line(point, evaluator.prevalence) for point in found.points),
         *_marks_on_curve(analysis, found, np.asarray, drag),
     ]
-    auc = probability(found.roc.auc.value, 3)
+    auc = auc_cell(found.roc.auc.value)
     title = f"ROC for “{_positive_class(evaluator)[1]}”"
     return square(_chart(evaluator, title, labels, marks, drag, caption=[f"AUC {auc}.", *_unranked_notes(evaluator)]))
 

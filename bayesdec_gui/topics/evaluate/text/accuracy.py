@@ -3,7 +3,7 @@
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.document import WAITING, Block
-from bayesdec_gui.display.estimates import number_cell
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import count_text, entered_text
 from bayesdec_gui.display.rule_words import BASES, trial_label
 from bayesdec_gui.evaluation.evaluator import Evaluator
@@ -50,4 +50,4 @@ def _auc_sentence(analysis: Analysis, evaluator: Evaluator) -> str:
     """Give the AUC of the one number that the cuts are on, which no fit can flatter, or "" if there is none."""
     if analysis.line is None or evaluator.sampled or (roc := known_roc(analysis, evaluator)) is None:
         return ""
-    return f"The area under the ROC curve of {analysis.line.name} is {number_cell(roc.auc.value, roc.auc.interval)}."
+    return f"The area under the ROC curve of {analysis.line.name} is {auc_cell(roc.auc.value, roc.auc.interval)}."

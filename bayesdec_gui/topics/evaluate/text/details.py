@@ -7,6 +7,7 @@ from msgspec import UNSET, UnsetType
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
 from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import number, percent, probability
 from bayesdec_gui.display.rule_words import BASES, cases_name, trial_label
 from bayesdec_gui.display.waiting import when_ready
@@ -162,12 +163,14 @@ def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | 
         return WAITING if value is None else approximately(evaluator.sampled) + probability(value, digits)
 
     if evaluator.has_curves:
-        auc, interval = found.auc, ""
+        auc = found.auc
+        value, interval = value_text(auc and auc.value), ""
         if auc is not None and auc.interval is not None:
-            interval = f"95% interval {' to '.join(probability(end, 4) for end in auc.interval)} ({auc.method})"
+            value, _, ends = auc_cell(auc.value, auc.interval).removesuffix(")").partition(" (")
+            interval = f"95% interval {ends} ({auc.method})"
         elif auc is not None and is_counted:
             interval = "no interval: a class has only one case"
-        rows.append((f"AUC of {evaluator.threshold_variable}", value_text(auc and auc.value), interval))
+        rows.append((f"AUC of {evaluator.threshold_variable}", value, interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
     sources: dict[str, Evidence | AsGiven] = {"the posteriors": found}

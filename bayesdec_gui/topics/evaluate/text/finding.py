@@ -7,7 +7,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.document import WAITING
-from bayesdec_gui.display.estimates import rate_cell
+from bayesdec_gui.display.estimates import auc_cell, rate_cell
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.evaluation.evaluator import Evaluator
@@ -50,13 +50,16 @@ def finding(analysis: Analysis) -> Finding | None:
         clauses, figures = _of_any_rule(analysis, metrics.performance)
     if evaluator.has_curves:
         auc = evidence(analysis, evaluator).auc
-        ends = auc.interval if auc and auc.interval else ()
-        figures.append(KeyFigure("AUC", f"{auc.value:.2f}" if auc else WAITING, " to ".join(f"{x:.2f}" for x in ends)))
+        figures.append(_key_figure("AUC", auc_cell(auc.value, auc.interval) if auc else WAITING))
     return Finding(f"{opening} {join_words(clauses)}.", figures[:3])
 
 
 def _rate(name: str, rate: float, interval: tuple[float, float] | None = None) -> KeyFigure:
-    value, _, ends = rate_cell(rate, interval).partition(" (")
+    return _key_figure(name, rate_cell(rate, interval))
+
+
+def _key_figure(name: str, cell: str) -> KeyFigure:
+    value, _, ends = cell.partition(" (")
     return KeyFigure(name, value, ends.removesuffix(")"))
 
 
