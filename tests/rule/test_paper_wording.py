@@ -68,3 +68,9 @@ def test_the_auc_has_one_form(report):
     assert f"AUC of marker {auc:.3f} 95%" in report and f"against {auc:.3f} in derivation" in report
     assert {len(each) for each in re.findall(r"AUC (?:was )?0\.(\d+)", report)} == {3}
     assert [auc_cell(each) for each in (0.7, 0.9996, 1)] == ["0.700", "0.9996", "1.000"]
+
+
+def test_subgroups_say_which_test_gave_each_p_value_and_how_their_losses_are_weighted(report):
+    assert "a chi-squared test for specificity at marker ≥ 0," in report
+    assert re.search(r"Fisher's exact test for sensitivity and specificity at marker ≥ 2,", report)
+    assert "compared among the groups by sex with" in report and "In each group, the classes are weighted" in report

@@ -168,17 +168,17 @@ def _plain_name(measure: Measure) -> str:
     return "AUC" if measure.figure == "auc" else measure.figure
 
 
+def _name_in_a_sentence(result: Backtest, measure: Measure) -> str:
+    name = measure_name(result, measure)
+    return name if measure.figure == "auc" else (name[0].lower() + name[1:]).replace("ity, ", "ity at ", 1)
+
+
 def groups_text(result: Backtest) -> str:
     """Say which figures differ among the groups by more than chance."""
     by, tested = result.summary.by, [(each, each.difference.p_value) for each in result.measures if each.difference]
-
-    def named(measure: Measure) -> str:
-        name = measure_name(result, measure)
-        return name if measure.figure == "auc" else name[0].lower() + name[1:]
-
     if not tested:
         return f"There are too few cases in the groups to test for a difference by {by}."
-    if differing := [f"{named(each)} ({p_value_text(p_value)})" for each, p_value in tested if p_value < _LEVEL]:
+    if differing := [f"{_name_in_a_sentence(result, each)} ({p_value_text(p)})" for each, p in tested if p < _LEVEL]:
         return f"The groups by {by} differ in {join_words(abbreviate(differing))}."
     figures = list(dict.fromkeys(_plain_name(each) for each, _ in tested))
     listed = " or ".join(filter(None, [", ".join(figures[:-1]), figures[-1]]))
@@ -210,7 +210,9 @@ def groups_table(result: Backtest) -> list[Block]:
     by_test: dict[str, dict[str, None]] = {}
     for each in measures:
         if each.difference is not None:
-            by_test.setdefault(each.difference.test, {})[_plain_name(each)] = None
+            alike = {other.difference.test for other in measures if other.figure == each.figure and other.difference}
+            name = _plain_name(each) if len(alike) == 1 else _name_in_a_sentence(result, each)
+            by_test.setdefault(each.difference.test, {})[name] = None
     methods = [f"{test} for {join_words(list(own))}" for test, own in by_test.items()]
     note = (
         f" The p-values are by {', and by '.join(methods)}. They are not adjusted for their number." if methods else ""

@@ -272,7 +272,8 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
     header = (summary.by, "rows", *columns, *limits)
     key = "✗ is above the limit by more than chance, allowing for the number of groups. ≈ is above it within chance."
     has_excess = any(check.met is False for each in summary.segments.values() for check in each.limits)
-    return [Heading(f"By {summary.by}"), Grid(rows, header), *([Paragraph(key, quiet=True)] if has_excess else [])]
+    weighted = "In each group, the classes are weighted to your priors." if summary.at_priors else ""
+    return [Heading(f"By {summary.by}"), Grid(rows, header), *footnote(weighted, key if has_excess else "")]
 
 
 @when_ready(quiet=True)

@@ -233,6 +233,13 @@ def _check_sentences(analysis: Analysis) -> list[str]:
         if matched := checks.source.matched_labels(analysis.scenario):
             readings = [f"“{label}” as “{name}”" for label, name in matched.items()]
             sentences.append(f"Their labels were read so: {join_words(readings)}.")
+    if checks.grouping is not None and (grouped := analysis.peek(requested_backtest(analysis))) is not None:
+        tests = dict.fromkeys(each.difference.test for each in grouped.measures if each.difference)
+        if tests:
+            sentences.append(
+                f"Accuracy was compared among the groups by {grouped.summary.by} with {' or '.join(tests)}, as noted "
+                "under its table, and with no adjustment for multiple comparisons."
+            )
     if checks.rivals and analysis.peek(requested_comparison(analysis)) is not None:
         names = join_words([f"“{each.name}”" for each in checks.rivals])
         aucs = (
