@@ -11,7 +11,9 @@ from sklearn.metrics import roc_auc_score
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.cli import main
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.topics.methods.text import methods_blocks
@@ -74,3 +76,8 @@ def test_subgroups_say_which_test_gave_each_p_value_and_how_their_losses_are_wei
     assert "a chi-squared test for specificity at marker ≥ 0," in report
     assert re.search(r"Fisher's exact test for sensitivity and specificity at marker ≥ 2,", report)
     assert "compared among the groups by sex with" in report and "In each group, the classes are weighted" in report
+
+
+def test_the_roc_has_the_axes_of_the_accuracy_table():
+    (chart,) = charts(Analysis(study(0)), Figure(("roc",))).values()
+    assert (chart.x_label, chart.y_label) == ("1 − specificity", "sensitivity")

@@ -58,7 +58,7 @@ def _caption(result: Comparison, source: str) -> str:
 def roc(analysis: Analysis, figure: Figure) -> Chart:
     """Return the ROC curve of each rule's score."""
     result = analysis.need(requested_comparison(analysis))
-    labels = "false positive rate", "true positive rate"
+    labels = "1 − specificity", "sensitivity"
     marks = _overlaid(
         result,
         figure,

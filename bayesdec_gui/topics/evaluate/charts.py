@@ -177,7 +177,7 @@ def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
 
 def roc(analysis: Analysis) -> Chart:
     """Return the chart of the ROC curve, with its convex hull and an iso-cost line through each operating point."""
-    evaluator, labels = _evaluator(analysis), ("false positive rate", "true positive rate")
+    evaluator, labels = _evaluator(analysis), ("1 − specificity", "sensitivity")
     found = curves_of(analysis, evaluator)
     drag = _drag_along_curve(analysis.scenario, found.roc, np.asarray)  # here the rates are themselves x and y
     area = auc_cell(found.roc.auc.value, found.roc.auc.interval)
