@@ -74,7 +74,7 @@ def test_the_auc_has_one_form(report):
 
 def test_subgroups_say_which_test_gave_each_p_value_and_how_their_losses_are_weighted(report):
     assert "a chi-squared test for specificity at marker ≥ 0," in report
-    assert re.search(r"Fisher's exact test for sensitivity and specificity at marker ≥ 2,", report)
+    assert re.search(r"Fisher's exact test for sensitivity and for specificity at marker ≥ 2,", report)
     assert "compared among the groups by sex with" in report and "In each group, the classes are weighted" in report
 
 

@@ -213,7 +213,7 @@ def groups_table(result: Backtest) -> list[Block]:
             alike = {other.difference.test for other in measures if other.figure == each.figure and other.difference}
             name = _plain_name(each) if len(alike) == 1 else _name_in_a_sentence(result, each)
             by_test.setdefault(each.difference.test, {})[name] = None
-    methods = [f"{test} for {join_words(list(own))}" for test, own in by_test.items()]
+    methods = [f"{test} {join_words([f'for {name}' for name in own])}" for test, own in by_test.items()]
     note = (
         f" The p-values are by {', and by '.join(methods)}. They are not adjusted for their number." if methods else ""
     )
