@@ -61,7 +61,6 @@ def windows(folder):
         ("steps", "cancer-screening", "Worked steps"),
         ("what-if", "discharge-test-treat", "What if"),
         ("limits", "fraud", None),
-        ("cut-off", "marker", None),
         ("evaluate", "marker", "Evaluate"),
         ("learn", "five-patients", "Learn"),
     ):
@@ -76,6 +75,10 @@ def windows(folder):
         "fraud-job",
         opened(bd.scores(resource("examples/simulated-payments-january.csv"), "label", "score", "fraud", **job)),
     )
+
+    study = {"priors": [0.92, 0.08], "actions": ["discharge", "test", "treat"], "loss": [[0, 1, 5], [20, 1, 0]]}
+    rows = resource("examples/simulated-case-control.csv")
+    save("cut-off", opened(bd.scores(rows, "status", "marker", "case", cuts=[15, 30], **study), "Evaluate"))
 
     app = opened("fraud", "Evaluate")
     next_month = TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))

@@ -81,6 +81,14 @@ def marker():
     )
 
 
+def cohort():
+    """The marker's second study: consecutive patients, 8% of them cases, whose levels run higher in men."""
+    own, size = np.random.default_rng(6), 600
+    is_case, sex = np.arange(size) < 0.08 * size, own.choice(["female", "male"], size)
+    level = np.exp(own.normal(np.where(is_case, 3.2, 2.5) + np.where(sex == "male", 0.08, -0.08), 0.36)).round(1)
+    written("cohort", status=np.where(is_case, "case", "control"), marker=level, sex=sex)
+
+
 def birds():
     species = {"marsh": ((39, 18.3), 120), "cliff": ((48.5, 18.4), 70), "shore": ((47, 15.2), 110)}
     beaks = np.vstack([random.multivariate_normal(mean, [[8, 1.7], [1.7, 1.2]], n) for mean, n in species.values()])
@@ -97,5 +105,6 @@ def birds():
 
 
 next_month()
+cohort()
 for number, make in enumerate((fraud, marker, birds), start=12):
     bd.save(make(), FOLDER / f"{number}-{make.__name__}.bayesdec")
