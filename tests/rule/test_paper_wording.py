@@ -81,3 +81,8 @@ def test_subgroups_say_which_test_gave_each_p_value_and_how_their_losses_are_wei
 def test_the_roc_has_the_axes_of_the_accuracy_table():
     (chart,) = charts(Analysis(study(0)), Figure(("roc",))).values()
     assert (chart.x_label, chart.y_label) == ("1 − specificity", "sensitivity")
+
+
+def test_the_prevalence_has_one_form(report):
+    assert set(re.findall(r"at a prevalence of ([\d.]+)%", report)) == {"16.7"}
+    assert re.search(r"Prevalence of ill [\d.]+% 16.7%", report)

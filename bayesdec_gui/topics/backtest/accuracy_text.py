@@ -86,7 +86,7 @@ def _column(
     if performance.counts is not None:
         cells["Cases"] = count_text(round(float(performance.counts.sum()), 6))
     if (k := result.positive) is not None:
-        cells[f"Prevalence of {result.rule.model.classes[k]}"] = rate_cell(performance.priors[k])
+        cells[f"Prevalence of {result.rule.model.classes[k]}"] = percent(performance.priors[k])
     cells |= _figure_cells(figures) | _rate_cells(result, metrics, counted)
     interval = None if loss is None else list(map(words.shown, loss))
     return cells | {f"Mean {words.payoff}": number_cell(words.shown(performance.risk), interval)}

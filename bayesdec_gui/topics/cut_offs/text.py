@@ -10,7 +10,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.document import Block, Fold, Grid, InputLink, footnote
 from bayesdec_gui.display.estimates import rate_cell
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.cut_offs.result import CutOffs, cut_offs, cuts_in_use
@@ -47,7 +47,7 @@ def _table_blocks(analysis: Analysis) -> list[Block]:
     basis = (
         "Under the model" if evaluator.data is None else "Counted on the data, where the best is flattered by chance"
     )
-    note = f"{basis}. PPV and NPV are at a prevalence of {rate_cell(found.prevalence)}."
+    note = f"{basis}. PPV and NPV are at a prevalence of {percent(found.prevalence)}."
     caption = f"Accuracy of each cut-off of {evaluator.threshold_variable}"
     return [replace(table, caption=caption, note=note), *footnote(note, thinned)]
 
