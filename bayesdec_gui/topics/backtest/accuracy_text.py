@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import UNSET
 
 from bayesdec_gui.display.document import Block, Grid, Paragraph
-from bayesdec_gui.display.estimates import number_cell, rate_cell
+from bayesdec_gui.display.estimates import auc_cell, number_cell, rate_cell
 from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value_text, percent
 from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
@@ -41,9 +41,8 @@ def figure_cell(estimate: Estimate | None, decimals: int = 2) -> str:
     return text(estimate.value) + (f" ({' to '.join(map(text, estimate.interval))})" if estimate.interval else "")
 
 
-def auc_cell(auc: Estimate | None) -> str:
-    """Format an AUC, with a third decimal where it is close to 1."""
-    return figure_cell(auc, 3 if auc is not None and auc.value > 0.95 else 2)
+def _auc_or_none(auc: Estimate | None) -> str:
+    return _NONE if auc is None else auc_cell(*auc)
 
 
 def _figure_cells(figures: Validity) -> Column:
@@ -51,7 +50,7 @@ def _figure_cells(figures: Validity) -> Column:
     brier_decimals = (
         3 if brier is None or not 0 < brier.value < 0.01 else min(1 - math.floor(math.log10(brier.value)), 6)
     )
-    cells = auc_cell(auc), figure_cell(slope), figure_cell(intercept), figure_cell(brier, brier_decimals)
+    cells = _auc_or_none(auc), figure_cell(slope), figure_cell(intercept), figure_cell(brier, brier_decimals)
     return {name: cell for name, cell, each in zip(_FIGURE_NAMES, cells, figures, strict=True) if each is not None}
 
 
@@ -87,7 +86,7 @@ def _column(
     if performance.counts is not None:
         cells["Cases"] = count_text(round(float(performance.counts.sum()), 6))
     if (k := result.positive) is not None:
-        cells[f"Prevalence of {result.rule.model.classes[k]}"] = rate_cell(performance.priors[k])
+        cells[f"Prevalence of {result.rule.model.classes[k]}"] = percent(performance.priors[k])
     cells |= _figure_cells(figures) | _rate_cells(result, metrics, counted)
     interval = None if loss is None else list(map(words.shown, loss))
     return cells | {f"Mean {words.payoff}": number_cell(words.shown(performance.risk), interval)}
@@ -169,17 +168,17 @@ def _plain_name(measure: Measure) -> str:
     return "AUC" if measure.figure == "auc" else measure.figure
 
 
+def _name_in_a_sentence(result: Backtest, measure: Measure) -> str:
+    name = measure_name(result, measure)
+    return name if measure.figure == "auc" else (name[0].lower() + name[1:]).replace("ity, ", "ity at ", 1)
+
+
 def groups_text(result: Backtest) -> str:
     """Say which figures differ among the groups by more than chance."""
     by, tested = result.summary.by, [(each, each.difference.p_value) for each in result.measures if each.difference]
-
-    def named(measure: Measure) -> str:
-        name = measure_name(result, measure)
-        return name if measure.figure == "auc" else name[0].lower() + name[1:]
-
     if not tested:
         return f"There are too few cases in the groups to test for a difference by {by}."
-    if differing := [f"{named(each)} ({p_value_text(p_value)})" for each, p_value in tested if p_value < _LEVEL]:
+    if differing := [f"{_name_in_a_sentence(result, each)} ({p_value_text(p)})" for each, p in tested if p < _LEVEL]:
         return f"The groups by {by} differ in {join_words(abbreviate(differing))}."
     figures = list(dict.fromkeys(_plain_name(each) for each, _ in tested))
     listed = " or ".join(filter(None, [", ".join(figures[:-1]), figures[-1]]))
@@ -188,7 +187,7 @@ def groups_text(result: Backtest) -> str:
 
 def _group_cell(measure: Measure, group: str) -> str:
     if (estimate := measure.estimates.get(group)) is None or measure.figure == "auc":
-        return auc_cell(estimate)
+        return _auc_or_none(estimate)
     return rate_cell(*estimate, measure.counts.get(group))
 
 
@@ -211,8 +210,10 @@ def groups_table(result: Backtest) -> list[Block]:
     by_test: dict[str, dict[str, None]] = {}
     for each in measures:
         if each.difference is not None:
-            by_test.setdefault(each.difference.test, {})[_plain_name(each)] = None
-    methods = [f"{test} for {join_words(list(own))}" for test, own in by_test.items()]
+            alike = {other.difference.test for other in measures if other.figure == each.figure and other.difference}
+            name = _plain_name(each) if len(alike) == 1 else _name_in_a_sentence(result, each)
+            by_test.setdefault(each.difference.test, {})[name] = None
+    methods = [f"{test} {join_words([f'for {name}' for name in own])}" for test, own in by_test.items()]
     note = (
         f" The p-values are by {', and by '.join(methods)}. They are not adjusted for their number." if methods else ""
     )
