@@ -208,3 +208,9 @@ def test_a_long_table_is_thinned_around_its_marks_and_whole_for_export():
     marks = {str(row[-1]): float(str(row[0])) for row in table.rows}
     assert marks["in use"] == 0.2
     assert errors(rows, marks["best"]) == min(errors(rows, cut) for cut in rows["marker"])
+
+
+def test_a_grey_zone_costs_what_tossing_a_coin_would():
+    rows = {"y": [0, 0, 0, 1, 1, 1], "x": [1.0, 2, 4, 3, 5, 6]}
+    scenario = bd.scores(rows, "y", "x", 1, loss=[[0, 1], [6, 0]], cuts=[2.5, 4.5])
+    assert scenario.to_dict()["reject"]["costs"] == [0.5, 3]

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bayesdec_gui.editing.edits.losses import default_reject_cost, judged_by_rates, states_no_costs, with_reject
+from bayesdec_gui.editing.edits.losses import judged_by_rates, states_no_costs, with_reject
 from bayesdec_gui.editing.edits.shares import with_item, without
 from bayesdec_gui.model.fixed_cuts import FixedCuts
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario, all_actions
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -16,11 +17,11 @@ UNDECIDED = "undecided"
 
 
 def _grey_zone_option(scenario: Scenario) -> CostRule | None:
-    """Return the reject option for a grey zone, at the cost that a new one starts from."""
+    """Return the reject option for a grey zone, which costs what tossing a coin between the two actions would."""
     if states_no_costs(scenario) and len(scenario.actions) == 2:
         reject = judged_by_rates(scenario, UNDECIDED).reject
         return reject if isinstance(reject, CostRule) else None
-    return CostRule((default_reject_cost(scenario),) * len(scenario.classes), UNDECIDED)
+    return CostRule(tuple(Losses.of(scenario).without_reject().matrix.mean(axis=1).tolist()), UNDECIDED)
 
 
 def _outer_actions(scenario: Scenario) -> tuple[str, str]:

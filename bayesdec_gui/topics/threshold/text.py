@@ -145,4 +145,6 @@ def fixed_cut_blocks(analysis: Analysis) -> list[Block]:
     text = f"{subject} lose{s} {against(cost.risks.excess)} than {best} {where}"
     if cost.on_new_cases is not None:
         text += f", and {against(cost.on_new_cases.excess)} on new cases, by cross-validation"
+        if cost.on_new_cases.excess < 0:  # only the fit's choice is cross-validated
+            text += ", if you chose without seeing these data"
     return [Paragraph(f"{text}.")]
