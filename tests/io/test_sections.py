@@ -33,7 +33,7 @@ def analyses():
     return [
         analysis_with_data(each)
         for each in (pair, three, limited, with_repeats(pair, 0, 3), examples()["coin"], examples()["pathway"], fitted)
-    ] + [checked_fraud()]
+    ] + [checked_fraud(), analysis_with_data(examples()["mammography"])]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.key)

@@ -53,7 +53,7 @@ def test_the_users_threshold_is_not_tried_as_a_cut_for_all_cases(limit):
 @pytest.mark.parametrize("limit", [MISSES, CHECKS])
 def test_a_pinned_rule_keeps_its_groups_when_their_limit_is_removed(limit):
     free = replace(before := scored(limit), limits=())
-    found = moves(analysis_with_data(free), pin(analysis_with_data(before))).get().moves
+    found = moves(analysis_with_data(free), pin(before)).get().moves
     shares = pd.Series(zip(actions(before), actions(free), strict=True)).value_counts(normalize=True)
     expected = {pair: share for pair, share in shares.items() if pair[0] != pair[1]}
     assert expected

@@ -146,9 +146,10 @@ def test_a_case_needs_no_group_for_a_limit_that_is_only_checked():
     assert actions(scenario, [0.1, 0.2]) == ["say well", "say ill"]
 
 
-# Two cuts bring a reject cost of 1/4, which stays, and whose zone of odds within 3 to 1 keeps to the limits.
-@pytest.mark.parametrize(("cuts", "half_zone"), [([0.5], stats.norm.isf(0.1) - 1), ([0.5, 1.5], np.log(3) / 2)])
-def test_a_preset_that_names_a_rule_takes_the_place_of_the_cuts(cuts, half_zone):
+@pytest.mark.parametrize("cuts", [[0.5], [0.5, 1.5]])
+def test_a_preset_that_names_a_rule_takes_the_place_of_the_cuts(cuts):
+    half_zone = stats.norm.isf(0.1) - 1
+
     def thresholds(preset):
         return [each.at for each in Analysis(preset(with_cuts_at(blank(), cuts))).line.thresholds]
 

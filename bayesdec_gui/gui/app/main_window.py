@@ -189,7 +189,7 @@ class MainWindow(QMainWindow):
             return False
         positions = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
         step = 1 if next else -1
-        target = order[(positions[0] + step) % len(order)] if positions else order[0]
+        target = order[(positions[-1] + step) % len(order)] if positions else order[0]  # the innermost
         target.setFocus(Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason)
         if isinstance(target, QTextBrowser | QGraphicsView | QComboBox):  # other widgets draw their own focus mark
             self._focus_ring.go_to(target)

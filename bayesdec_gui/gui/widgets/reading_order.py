@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cmp_to_key
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 
 def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
@@ -20,10 +20,10 @@ def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     visible = [child for child in children if child.isVisible() and not child.isWindow()]
     for child in sorted(visible, key=cmp_to_key(compare)):
-        if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.focusProxy() is None:
-            if child.isEnabled():
-                yield child
-        else:
+        is_control = child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.focusProxy() is None
+        if is_control and child.isEnabled():
+            yield child
+        if not is_control or isinstance(child, QScrollArea):  # a page that scrolls has controls of its own
             yield from in_reading_order(child)
 
 
