@@ -24,6 +24,10 @@ CHANGED = {
     "/evaluation/auc_interval": "fitted|logistic|scores-|separable|on-a-fit|formulas-and|as-cuts",
     # Where there are two losses, the risk has the interval of the rate that it is.
     "/evaluation/risk_interval": "birds|fitted|logistic|scores-",
+    # At the cases' own prevalence, a predictive value has the interval of its count.
+    "/(operating_points|class_rates)/./.*predictive_value_interval": (
+        "birds|separable|fitted|logistic|scores-|formulas-and|as-cuts|on-a-fit"
+    ),
     # A rate that mixes classes at the priors has Korn and Graubard's interval.
     "/limits/0/reached_interval": "fraud",
     # A cap's price is no longer part of a case's risks, unless it stood beside limits and so went into the losses.

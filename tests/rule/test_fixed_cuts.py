@@ -215,3 +215,10 @@ def test_a_grey_zone_costs_what_tossing_a_coin_would():
     rows = {"y": [0, 0, 0, 1, 1, 1], "x": [1.0, 2, 4, 3, 5, 6]}
     scenario = bd.scores(rows, "y", "x", 1, loss=[[0, 1], [6, 0]], cuts=[2.5, 4.5])
     assert scenario.to_dict()["reject"]["costs"] == [0.5, 3]
+
+
+def test_at_the_cases_own_prevalence_a_predictive_value_has_the_interval_of_its_count():
+    rows = {"y": [0] * 9 + [1] * 6, "x": [*range(9), 3, 6, 7, 8, 9, 10]}
+    (point,) = bd.evaluate(bd.scores(rows, "y", "x", 1, cuts=6.5)).to_dict()["operating_points"]
+    low, high = stats.binomtest(4, 6).proportion_ci(method="wilson")
+    assert point["positive_predictive_value_interval"] == pytest.approx({"low": low, "high": high})
