@@ -222,3 +222,8 @@ def test_at_the_cases_own_prevalence_a_predictive_value_has_the_interval_of_its_
     (point,) = bd.evaluate(bd.scores(rows, "y", "x", 1, cuts=6.5)).to_dict()["operating_points"]
     low, high = stats.binomtest(4, 6).proportion_ci(method="wilson")
     assert point["positive_predictive_value_interval"] == pytest.approx({"low": low, "high": high})
+
+
+def test_a_cut_that_was_set_by_hand_is_not_said_to_be_made_from_its_rows():
+    with pytest.warns(UserWarning, match="own rows, so they are no independent validation"):
+        bd.backtest(scored(cohort(), cuts=0.2), cohort())

@@ -77,7 +77,9 @@ def backtest_warnings(result: Backtest) -> list[str]:
         how = "count as an outcome of their own" if result.rule.model.has_met_gaps else "are decided without it"
         warnings.append(f"Rows with a missing value, which {how}: {lacking:,} of {result.new_cases.total:,}.")
     warnings += free_rejection_notes(result.rule.policy.losses)
-    if result.is_on_training_rows:
+    if result.is_on_training_rows and result.rule.policy.has_fixed_cuts:
+        warnings.append("These are the scenario's own rows, so they are no independent validation.")
+    elif result.is_on_training_rows:
         warnings.append("The rule was made from these very rows, so it will do worse on new ones.")
     return warnings
 
