@@ -1,6 +1,7 @@
 """Says which scenarios are about one test. The window asks at every edit, so the rest of the topic loads later."""
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.vocabulary import is_published_test
 from bayesdec_gui.model.likelihoods.features import Table
 
 
@@ -12,7 +13,7 @@ def has_one_test(analysis: Analysis) -> bool:
 
 def leads_with_test(analysis: Analysis) -> bool:
     """Return whether the post-test probabilities are the answer: the test was typed, and names the class it finds."""
-    return has_one_test(analysis) and analysis.scenario.positive is not None and analysis.scenario.data is None
+    return is_published_test(analysis.scenario)
 
 
 def is_before_test(analysis: Analysis) -> bool:
