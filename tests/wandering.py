@@ -34,9 +34,9 @@ from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.table_links import TableLinks
 from bayesdec_gui.gui.widgets.working import Working
-from bayesdec_gui.gui.workspaces.evaluate.accuracy import own_blocks
 from bayesdec_gui.gui.workspaces.evaluate.added import added_blocks
 from bayesdec_gui.topics.decide.text.verdict import verdict
+from bayesdec_gui.topics.evaluate.text.details import evaluation_blocks
 from bayesdec_gui.topics.exercises.sheet import draw_sheet
 from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
 from bayesdec_gui.topics.learn.questions import answer_blocks
@@ -237,7 +237,7 @@ class Wanderer:
         """Scrolls to any one section, which may have been out of sight for many edits."""
         position = self.random.randrange(len(page.sections))
         section = self.app.scroll_to(position)
-        wanted = added_blocks(self.fresh.of_section(position - 1)) if position else own_blocks(self.fresh)
+        wanted = added_blocks(self.fresh.of_section(position - 1)) if position else evaluation_blocks(self.fresh)
         assert section.text.toPlainText().split() == plain(wanted, section.text)
         for chart in charts(self.fresh, replace(section.figure, scale=self.controller.axis_scale)).values():
             np.testing.assert_equal(drawn(section.plots.panes[0].chart), drawn(in_positions(chart)))

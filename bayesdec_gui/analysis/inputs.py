@@ -32,7 +32,7 @@ class ScenarioInput:
 
     name: str
     key: str
-    """The name without quotation marks, and unlike that of any other input, for use on a command line."""
+    """What commands and JSON call it. It has no quotation marks, and is unlike that of any other input."""
     place: Place
     sheet: Sheet
 
@@ -108,14 +108,15 @@ def scenario_inputs(analysis: Analysis) -> dict[str, ScenarioInput]:
 
     def gather() -> dict[str, ScenarioInput]:
         inputs: dict[str, ScenarioInput] = {}
+        names = set[str]()
         for (table, position), make in input_sheets(analysis.scenario):
             sheet, features = make(), analysis.scenario.features
             suffix = f" ({features[position].label})" if table == "likelihood" and len(features) > 1 else ""
             for cell in product(range(len(sheet.rows)), range(len(sheet.columns))):
                 if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):
-                    name = sheet.name(*cell) + suffix
-                    key = _without_quotes(name)
+                    name, key = sheet.name(*cell) + suffix, _without_quotes(sheet.key(*cell) + suffix)
                     key = fresh_name(key, inputs) if key in inputs else key
+                    names.add(name := fresh_name(name, names) if name in names else name)
                     inputs[key] = ScenarioInput(name, key, Place(table, position, cell), sheet)
         return inputs
 

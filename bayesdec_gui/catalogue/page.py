@@ -19,8 +19,8 @@ from bayesdec_gui.util.deferred import Deferred, Pending, Unavailable
 
 
 def section_blocks(analysis: Analysis) -> list[Block]:
-    """Return the section's sentences and tables."""
-    return comparison_blocks(analysis) if analysis.checks.rivals else backtest_blocks(analysis)
+    """Return the section's sentences and tables, in brief enough a form to stand beside its plot."""
+    return (comparison_blocks if analysis.checks.rivals else backtest_blocks)(analysis, in_brief=True)
 
 
 def section_plots(analysis: Analysis) -> list[str]:

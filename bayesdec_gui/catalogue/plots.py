@@ -9,6 +9,7 @@ from bayesdec_gui.analysis.scope import has_repeats
 from bayesdec_gui.display.charts.figure import Figure, other_variables_caption
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.charts.plot import Plot, Subjects, axis_names
+from bayesdec_gui.display.charts.wording import in_readers_words
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.model.likelihoods.features import Regression
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -259,7 +260,7 @@ def charts(analysis: Analysis, figure: Figure, aligned: bool = False) -> dict[st
         else:
             plane_builder = plane.PlaneChartBuilder(analysis, figure, shown)
             built |= {name: PLOTS[name].chart(plane_builder) for name in names}
-    return {name: built[name] for name in figure.plots}
+    return {name: in_readers_words(analysis.scenario, built[name]) for name in figure.plots}
 
 
 def styled_charts(analysis: Analysis, figure: Figure) -> list[Chart]:

@@ -77,8 +77,11 @@ class Grid:
     """Makes the table with every row, for copying and exporting, if only some of them are shown."""
 
     def in_full(self) -> "Grid":
-        """Return the table with every row."""
-        return self if self.whole is None else replace(self, rows=self.whole().rows, whole=None)
+        """Return the table with every row and column."""
+        if self.whole is None:
+            return self
+        whole = self.whole()
+        return replace(self, rows=whole.rows, header=whole.header, whole=None)
 
 
 @dataclass(frozen=True)

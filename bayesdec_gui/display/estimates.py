@@ -55,3 +55,8 @@ def number_cell(value: float, interval: Iterable[float] | None = None, digits: i
         return number(x, 1) if is_lost or not abs(x) < 1e9 else f"{x + 0.0:.{decimals}f}".replace("-", "−")
 
     return f"{text(value)} ({text(low)} to {text(high)})"
+
+
+def bare(cell: str) -> str:
+    """Return the estimate that opens one of these cells, without its interval or its counts."""
+    return cell.partition(" (")[0].partition(", ")[0]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from bayesdec_gui.editing.sheets.sheet import Sheet
 from bayesdec_gui.model.likelihoods.features import Value
+from bayesdec_gui.model.terms import uses_plain_words
 from bayesdec_gui.util.numerals import exact_text, round_significant
 
 _MOST_NAMES = 7
@@ -107,11 +108,13 @@ def with_hats_in_place(text: str) -> str:
 
 
 def cell_text(sheet: Sheet, row: int, column: int) -> str:
-    """Return what a cell of an input table shows."""
+    """Return what a cell of an input table shows. A value that came from data is simply rounded."""
     content = sheet.contents[row][column]
-    if isinstance(content, float) and sheet.is_percentage(row, column):
-        return f"{entered_text(round_significant(100 * content))}%"
-    return "" if content is None else entered_text(content)
+    if not isinstance(content, float):
+        return "" if content is None else entered_text(content)
+    is_percentage = sheet.is_percentage(row, column)
+    text = entered_text(round_significant(100 * content) if is_percentage else content)
+    return (text.removesuffix("…") if uses_plain_words(sheet.scenario) else text) + "%" * is_percentage
 
 
 def count_text(cases: float) -> str:

@@ -11,6 +11,7 @@ from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario, per_case_names
+from bayesdec_gui.model.terms import shown_action
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -87,3 +88,10 @@ def free_rejection_notes(losses: Losses) -> list[str]:
 def trial_label(at: float, line: Rule1D | None) -> str:
     """Return the label of the user's own threshold, which is on a line or else on the log likelihood ratio."""
     return f"{'log LR' if line is None else 'x̂'} = {entered_text(at)}"
+
+
+def actions_if_certain(analysis: Analysis, positive: int) -> tuple[str, str]:
+    """Return the action for a case that is surely of the positive class, and for one that surely is not."""
+    losses = analysis.losses
+    ours, other = (losses.actions[losses.action_for_class[k]] for k in (positive, 1 - positive))
+    return shown_action(analysis.scenario, ours), shown_action(analysis.scenario, other)

@@ -61,8 +61,9 @@ def cautions_on_fit(label: str, dataset: Dataset, features: Sequence[Feature], f
     is_plain_qda = fit_options.model == "qda" and not fit_options.shrinkage
     if is_plain_qda and numbers >= _MANY_NUMBERS and fewest < _ROWS_PER_NUMBER * numbers:
         cautions.append(
-            f"Class “{dataset.classes[dataset.counts.argmin()]}” has only {fewest} rows for {numbers} numbers, so QDA "
-            "will do far better on these rows than on new ones. The default model, LDA or some shrinkage is safer."
+            f"Class “{dataset.classes[dataset.counts.argmin()]}” has only {fewest} rows for {numbers} numbers, so a "
+            "Gaussian for each class (QDA) will do far better on these rows than on new ones. The default model, "
+            "Gaussians of one shape (LDA) or some shrinkage is safer."
         )
     return cautions + _caution_if_worse_than_guessing(dataset, features)
 

@@ -1,7 +1,8 @@
-"""The words for results, which follow whether the user stated losses or utilities."""
+"""The words for results, which follow the reader, and whether the user stated losses or utilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.model.scenario import Scenario
 
 
@@ -16,11 +17,15 @@ class Terms:
     risk: str
     """The words for its expected value. Not "risk" alone, which a clinician reads as the chance of disease."""
     heading: str
-    """The same for a heading, with the textbook's term beside it."""
+    """The same for a heading. For a typed model, the textbook's term is beside it."""
     symbol: str
     """The letter for the expected value in a formula."""
     best: str
     """The adjective for the best value: "least" or "highest"."""
+    prior: str = "prior"
+    """The word for how common a class is: "prior" or "prevalence"."""
+    priors: str = "priors"
+    """The same for all of the classes."""
 
     def shown(self, loss: float) -> float:
         """Return a loss as the user sees it: unchanged, or negated if the user stated utilities."""
@@ -29,8 +34,39 @@ class Terms:
 
 _LOSS = Terms(1.0, "loss", "expected loss", "Expected loss (risk)", "R", "least")
 _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "highest")
+_PLAIN_LOSS, _PLAIN_UTILITY = (
+    replace(each, heading=each.risk.capitalize(), prior="prevalence", priors="prevalences")
+    for each in (_LOSS, _UTILITY)
+)
+_CODES = {"0", "1", "-1", "true", "false"}
+
+
+def is_published_test(scenario: Scenario) -> bool:
+    """Return whether a scenario is one typed table of a test's results, which names the class that it finds."""
+    has_one_table = len(scenario.features) == 1 and isinstance(scenario.features[0], Table)
+    return has_one_table and len(scenario.classes) == 2 and scenario.positive is not None and scenario.data is None
+
+
+def uses_plain_words(scenario: Scenario) -> bool:
+    """Return whether to speak of prevalence and expected loss, where a typed model keeps P(C) and R(α|x)."""
+    return scenario.data is not None or is_published_test(scenario)
 
 
 def terms(scenario: Scenario) -> Terms:
-    """Return the wording for losses or for utilities, whichever the scenario states."""
+    """Return the wording for the scenario's reader, and for losses or utilities, whichever it states."""
+    if uses_plain_words(scenario):
+        return _PLAIN_LOSS if scenario.utility is None else _PLAIN_UTILITY
     return _LOSS if scenario.utility is None else _UTILITY
+
+
+def shown_class(scenario: Scenario, name: str) -> str:
+    """Return a class's name, after that of its column if the classes are bare codes, as in "default = 1"."""
+    column = scenario.data and scenario.data.label
+    are_codes = len(scenario.classes) == 2 and _CODES.issuperset(map(str.lower, scenario.classes))
+    return f"{column} = {name}" if column and are_codes else name
+
+
+def shown_action(scenario: Scenario, name: str) -> str:
+    """Return an action's name for people to read. Programs get the stored one, such as "say 1"."""
+    guess = name.removeprefix("say ")
+    return f"say {shown_class(scenario, guess)}" if guess != name and guess in scenario.classes else name

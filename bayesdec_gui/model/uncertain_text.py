@@ -20,11 +20,11 @@ def parse_constant(text: str, decimal_comma: bool = False) -> float | Density:
     if (match := _FAMILY.fullmatch(text.strip())) and match[1].lower() not in FUNCTIONS:
         family = FAMILIES.get(match[1].lower().replace(" ", "_"), Mixture)
         if family in (Mixture, Formula):
-            names = ", ".join(name for name, each in FAMILIES.items() if each not in (Mixture, Formula))
+            names = ", ".join(each.family_name() for each in FAMILIES.values() if each not in (Mixture, Formula))
             raise ScenarioError(f"“{match[1]}” is not a family; choose from {names}")
         values = re.split(r";|,\s" if decimal_comma else "[;,]", match[2])
         if len(values) != len(parameters(family)):
-            raise ScenarioError(f"write it as {family.family()}({', '.join(parameters(family))})")
+            raise ScenarioError(f"write it as {family.family_name()}({', '.join(parameters(family))})")
         return family(*(typed_number(each.strip(), decimal_comma) for each in values))
     if match := _RANGE.fullmatch(text.strip()):
         low, high = sorted(typed_number(each, decimal_comma) for each in match.groups())
@@ -39,4 +39,4 @@ def constant_text(constant: float | Density) -> str:
     if isinstance(constant, Uniform):
         return f"{exact_text(constant.low)} to {exact_text(constant.high)}"
     values = ", ".join(exact_text(getattr(constant, name)) for name in parameters(type(constant)))
-    return f"{constant.family()}({values})" if values else f"a {constant.family()}"
+    return f"{constant.family_name()}({values})" if values else f"a {constant.family_name()}"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.model.rate_names import short_rate_name
+from bayesdec_gui.model.rate_names import rate_key
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.saved_rule import Count
 from bayesdec_gui.rules.adjustment import Adjustment, Cuts, GroupPrices, ListedActions, NamedGroup, Prices
@@ -49,7 +49,7 @@ class Overruling:
     @cached_property
     def names(self) -> list[str]:
         """A short name for each limit. One that would repeat another has its number added."""
-        names = list(map(short_rate_name, self.limits))
+        names = list(map(rate_key, self.limits))
         return [name if names.count(name) == 1 else f"{name} #{j}" for j, name in enumerate(names, start=1)]
 
     @property

@@ -15,7 +15,7 @@ from bayesdec_gui.model import formulas
 from bayesdec_gui.model.formulas import Entry, Operation
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, losses_follow_priors, payoffs, stated_payoffs, values_in_row
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, shown_class, terms, uses_plain_words
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import exact_text, parse_number
@@ -31,18 +31,26 @@ class PriorSheet(Sheet):
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        self.columns = [Header("P(C)")]
+        self.columns = [Header("prevalence" if uses_plain_words(scenario) else "P(C)")]
         self.contents = [(prior,) for prior in scenario.priors]
 
     def name(self, row: int, column: int) -> str:
+        return f"{terms(self.scenario).prior} of “{shown_class(self.scenario, self.scenario.classes[row])}”"
+
+    def key(self, row: int, column: int) -> str:
         return f"prior of “{self.scenario.classes[row]}”"
+
+    def is_percentage(self, row: int, column: int) -> bool:
+        return uses_plain_words(self.scenario)
 
     def explanation(self, row: int, column: int) -> str:
         return f"{super().explanation(row, column)} Type one and the others rescale, or paste counts for all."
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         value_of_row = {row: value for (row, _), value in entries.items()}
-        return with_priors(self.scenario, with_shares(self.scenario.priors, value_of_row, "a prior"))
+        return with_priors(
+            self.scenario, with_shares(self.scenario.priors, value_of_row, f"a {terms(self.scenario).prior}")
+        )
 
     def span(self, row: int, column: int) -> Span:
         return Span.of_probability(self.number(row, column))
@@ -102,19 +110,26 @@ class LossSheet(_FormulaSheet):
     def __init__(self, scenario: Scenario, typical_values: Mapping[str, float] = NO_COLUMNS) -> None:
         super().__init__(scenario, typical_values)
         actions, colours = scenario.actions, colours_of_actions(Losses.of(scenario))
-        self.columns = [Header(name, colours[a], a) for a, name in enumerate(actions)]
+        self.columns = [Header(shown_action(scenario, name), colours[a], a) for a, name in enumerate(actions)]
         self.column_axis = Axis(
             "action", actions, structure.name_actions, structure.add_action, structure.remove_action
         )
         self.contents = stated_payoffs(scenario)
 
     def name(self, row: int, column: int) -> str:
+        scenario, action = self.scenario, self.scenario.actions[column]
+        payoff, truth = terms(scenario).payoff, shown_class(scenario, scenario.classes[row])
+        if action.startswith("say "):
+            return f"{payoff} if you say “{shown_action(scenario, action).removeprefix('say ')}” and it is “{truth}”"
+        return f"{payoff} of “{action}” for “{truth}”"
+
+    def key(self, row: int, column: int) -> str:
         scenario = self.scenario
         return f"{terms(scenario).payoff} of “{scenario.actions[column]}” for “{scenario.classes[row]}”"
 
     def explanation(self, row: int, column: int) -> str:
         scenario, value = self.scenario, self._value_text(row, column)
-        situation = f"the true class is “{scenario.classes[row]}” and you choose “{scenario.actions[column]}”"
+        situation = f"the true class is “{scenario.classes[row]}” and you choose “{self.columns[column].text}”"
         return f"If {situation}, you {'lose' if scenario.utility is None else 'gain'} {value}. {_FORMULA_HINT}"
 
     def with_typed(self, entries: Mapping[Cell, Entry]) -> Scenario:

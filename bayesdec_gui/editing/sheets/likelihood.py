@@ -18,13 +18,14 @@ from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread, parameters
-from bayesdec_gui.model.likelihoods.families import FAMILIES, Mixture
+from bayesdec_gui.model.likelihoods.families import FAMILIES, FAMILY_NAMES, Mixture
 from bayesdec_gui.model.likelihoods.features import Distribution, Values
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.likelihoods.typed.formula import Formula
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import uses_plain_words
 from bayesdec_gui.util.checks import POSITIVE, ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 
@@ -51,6 +52,9 @@ class OutcomeSheet(Sheet):
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         return features.with_likelihoods(self.scenario, self._position, entries)
+
+    def is_percentage(self, row: int, column: int) -> bool:
+        return self._feature.is_generative and uses_plain_words(self.scenario)
 
     def span(self, row: int, column: int) -> Span:
         if self._feature.is_generative:
@@ -110,7 +114,7 @@ class DistributionSheet(Sheet):
 
     def _content(self, path: densities.Path, name: str) -> Content:
         if name == _FAMILY:
-            return self._densities[path].family()
+            return self._densities[path].family_name()
         if name == _WEIGHT:
             return densities.mixture_above(self._feature, path).weights[path[-1]]
         density = self._densities[path]
@@ -174,12 +178,12 @@ class DistributionSheet(Sheet):
         return self.read(text, decimal_comma)
 
     def choices(self, row: int, column: int) -> Sequence[str]:
-        return list(FAMILIES) if column == 0 else ()
+        return list(FAMILY_NAMES.values()) if column == 0 else ()
 
     def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         family = choice.strip().lower().replace(" ", "_")
         if family not in FAMILIES:
-            raise ScenarioError(f"“{choice}” is not a family; choose from {', '.join(FAMILIES)}")
+            raise ScenarioError(f"“{choice}” is not a family; choose from {', '.join(FAMILY_NAMES.values())}")
         return self._scenario_with(densities.with_family(self._feature, self._paths[row], family))
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:

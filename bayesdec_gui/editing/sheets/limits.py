@@ -8,7 +8,7 @@ from bayesdec_gui.editing.edits import limits
 from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.model.formulas import Entry, typed_number
-from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_alias, rate_name, short_rate_name
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit, group_columns, typed_count
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.checks import ScenarioError
@@ -22,7 +22,7 @@ _USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
 _DEFINITIONS = {
     "misses": "the share of the cases of “{}” that get another class's action",
     "false_positives": "the share of the other classes' cases that get the action of “{}”",
-    "false_discoveries": "the share of other classes among the cases that get the action of “{}” (1 − precision)",
+    "false_discoveries": "the share of other classes among the cases that get the action of “{}”",
     "action": "the share of all cases that get “{}”",
     "errors_among_decided": "the share of wrong calls among the cases that get some class's own action",
 }
@@ -74,7 +74,8 @@ class LimitSheet(Sheet):
             where = "a file" if limit.in_each is None else f"each “{limit.in_each}”"
             return f"At most {bound_text(limit)} cases in {where} get “{limit.of}”: those that gain most by it."
         advice = " Type a whole number, such as 50, for a count of cases." if limit.on == "action" else ""
-        return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {bound_text(limit)}.{advice}"
+        rate = _DEFINITIONS[limit.on].format(limit.of) + rate_alias(limit)
+        return f"The rule keeps {rate} to at most {bound_text(limit)}.{advice}"
 
     def read(self, text: str, decimal_comma: bool) -> Entry:
         if (rate := typed_number(text, decimal_comma)) > 1:

@@ -51,7 +51,7 @@ class ScoresSheet(Sheet):
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         if _CASES in self._columns:
-            raise ScenarioError("these are counted from the data; change the priors above, or refit")
+            raise ScenarioError("these are counted from the data; change the prevalence above, or refit")
         feature = self._feature
         entered_priors = {row: value for (row, column), value in entries.items() if column == 0}
         priors = with_shares(feature.priors, entered_priors, "an assumed prior") if entered_priors else feature.priors

@@ -128,6 +128,10 @@ class Sheet:
         """Return a few words that say what the cell is, such as "prior of “cancer”"."""
         raise NotImplementedError
 
+    def key(self, row: int, column: int) -> str:
+        """Return what programs call the cell, which does not follow the reader's words as its name may."""
+        return self.name(row, column)
+
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         """Return the scenario with these numbers in these cells. Raises ScenarioError if one is not allowed."""
         raise NotImplementedError

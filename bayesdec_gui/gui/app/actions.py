@@ -131,7 +131,7 @@ class Actions:
             None,
             _Item("&Decide new cases…", data.decide_file, "Ctrl+D"),
             _Item("Decide cases from the c&lipboard…", data.decide_clipboard),
-            _Item("Estimate the &priors from new cases…", data.adapt),
+            _Item("Estimate the &prevalence from new cases…", data.adapt),
             _Item("&Refit to new data…", data.refit),
         )
         examples_menu.setToolTipsVisible(True)

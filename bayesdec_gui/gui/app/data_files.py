@@ -70,11 +70,13 @@ class DataFiles:
         from bayesdec_gui.files.adapting import adapted_to_file
         from bayesdec_gui.gui.panels.dialogs.adapting import AdaptDialog
 
-        if (table_spec := self.choose("Estimate the priors from unlabelled cases")) is None:
+        if (table_spec := self.choose("Estimate the prevalence from unlabelled cases")) is None:
             return
         try:
             work = partial(adapted_to_file, self._controller.scenario, table_spec)
-            AdaptDialog(self._controller, wait_for(self._window, "Estimating the priors…", work), self._window).open()
+            AdaptDialog(
+                self._controller, wait_for(self._window, "Estimating the prevalence…", work), self._window
+            ).open()
         except ScenarioError as error:
             show_error(self._window, ScenarioError(without_options(str(error))))
         except Cancelled:
@@ -147,7 +149,7 @@ class DataFiles:
 
         self._documents.finish_typing()
         if (data := self._controller.analysis.data) is not None:
-            self._controller.apply("Count the priors", with_counted_priors(self._controller.scenario, data))
+            self._controller.apply("Count the prevalence", with_counted_priors(self._controller.scenario, data))
 
     def find(self) -> None:
         """Ask where the data file has gone, and keep the rule as it is."""

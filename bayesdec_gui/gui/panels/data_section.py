@@ -43,10 +43,10 @@ class DataSection(View):
         menu = QMenu(self)
         self._model = menu.addAction("Refit, with other columns or another model…", commands.change_model)
         menu.addAction("Refit to new data…", commands.refit)
-        self._count = menu.addAction("Count the priors in the data", commands.count_priors)
+        self._count = menu.addAction("Count the prevalence in the data", commands.count_priors)
         menu.addAction("Detach the data, and keep the rule", commands.detach)
         title = row(
-            self._name, self._find, menu_button("Change", "Refit, count the priors, or detach", menu), spacing=2
+            self._name, self._find, menu_button("Change", "Refit, count the prevalence, or detach", menu), spacing=2
         )
         title.setStretch(0, 1)
         self._change = label(role="alarm", wrap=True)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row
 from bayesdec_gui.gui.widgets.editing import postponed
 from bayesdec_gui.model.scenario import model_of, variables
@@ -89,7 +90,8 @@ class FigureControls(QWidget):
 
     def figure(self, analysis: Analysis) -> Figure:
         """Update the lists to what the scenario offers, and return the figure that they then describe."""
-        scenario, stacks = analysis.scenario, stacks_for(analysis)
+        scenario = analysis.scenario
+        stacks = {worded(scenario, title): names for title, names in stacks_for(analysis).items()}
         plots = stacks[self._stack.chosen_or_first(list(stacks), min_choices=1) or ""]
         plot = PLOTS[plots[0]]
         wanted = Figure(plots, self._x.chooser.currentText(), self._y.chooser.currentText())

@@ -106,7 +106,7 @@ class _WithLocation(Density, frozen=True):
     def _check_spread(cls, scale: float) -> None:
         """Refuse a fit whose scale, in units of the values' own spread, has collapsed onto one repeated value."""
         if scale < 1e-6:
-            raise ScenarioError(f"so many values are equal that the best {cls.family()} has no spread")
+            raise ScenarioError(f"so many values are equal that the best {cls.family_name()} has no spread")
 
 
 class Laplace(_WithLocation, frozen=True, tag="laplace"):

@@ -75,6 +75,11 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
         return str(cls.__struct_config__.tag)
 
     @classmethod
+    def family_name(cls) -> str:
+        """Return the family's name as people write it, such as "Student t"."""
+        return cls.family().replace("_", " ").replace("student", "Student")
+
+    @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         """Return a member of this family with roughly this centre and spread, and with short numbers as parameters.
 
@@ -104,12 +109,14 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
             weights = np.ones(len(x))
         x, weights = x[weights > 0], weights[weights > 0]
         if not len(x):
-            raise ScenarioError(f"there are no values to fit a {cls.family()} to")
+            raise ScenarioError(f"there are no values to fit a {cls.family_name()} to")
         refused = x[~cls.accepts.test(x)]
         if len(refused):
-            raise ScenarioError(f"a {cls.family()} needs values {cls.accepts.wording}, and one is {refused[0]:.15g}")
+            raise ScenarioError(
+                f"a {cls.family_name()} needs values {cls.accepts.wording}, and one is {refused[0]:.15g}"
+            )
         if not cls.fits_equal_values and x.min() == x.max():
-            raise ScenarioError(f"every value is {x[0]:.15g}, so a {cls.family()} has no spread")
+            raise ScenarioError(f"every value is {x[0]:.15g}, so a {cls.family_name()} has no spread")
         with np.errstate(all="ignore"):
             return cls._fit(x, weights, settings)
 

@@ -40,9 +40,8 @@ def check_all_counts_or_none(densities: Sequence[Density]) -> None:
     on_counts = [part for part in parts if part.counts]
     on_reals = [part for part in parts if not part.counts]
     if on_counts and on_reals:
-        raise ScenarioError(
-            f"{on_counts[-1].family()} is for counts and {on_reals[-1].family()} is a density; the two don't mix"
-        )
+        counted, measured = on_counts[-1].family_name(), on_reals[-1].family_name()
+        raise ScenarioError(f"{counted} is for counts and {measured} is a density; the two don't mix")
 
 
 class Mixture(Density, frozen=True, tag="mixture"):
@@ -150,5 +149,7 @@ if not TYPE_CHECKING:
 
 FAMILIES: dict[str, type[Density]] = {family.family(): family for family in get_args(_EVERY_FAMILY)}
 """The class for each value of a distribution's "family" key."""
+FAMILY_NAMES = {key: family.family_name() for key, family in FAMILIES.items()}
+"""What the window calls each of them."""
 FITTED_FAMILIES = tuple(name for name, family in FAMILIES.items() if family is not Formula)
 """The names of the families that can be fitted to data."""

@@ -387,6 +387,6 @@ def check_resolvable(density: Density, owner: str) -> None:
         if not (math.isfinite(spread) and max(1e-13 * abs(centre), 1e-200) < spread < 1e200):
             fault = "narrow" if max(spread, abs(centre)) < 1e200 else "large"
             raise ScenarioError(
-                f"the {part.family()} of {owner} is too {fault} for 16-digit numbers; "
+                f"the {part.family_name()} of {owner} is too {fault} for 16-digit numbers; "
                 "change its parameters, or the origin and unit of the feature"
             )

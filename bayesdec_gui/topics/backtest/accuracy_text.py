@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import UNSET
 
-from bayesdec_gui.display.document import Block, Grid, Paragraph
-from bayesdec_gui.display.estimates import auc_cell, number_cell, rate_cell
+from bayesdec_gui.display.abridging import abridged
+from bayesdec_gui.display.document import Block, Grid, Paragraph, standing_alone
+from bayesdec_gui.display.estimates import auc_cell, bare, number_cell, rate_cell
 from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value_text, percent
 from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
@@ -21,6 +22,7 @@ from bayesdec_gui.util.words import join_words
 
 _FIGURE_NAMES = ("AUC", "Calibration slope", "Calibration intercept", "Brier score")
 _MOST_GROUPS_ACROSS = 3
+_LESSER_ROWS = ("Brier score", "PPV", "NPV", "LR")
 _LEVEL = 0.05
 _NONE = "–"
 
@@ -116,6 +118,8 @@ def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]
     notes = ["Brackets hold 95% intervals."]
     if saved.on_new_cases is None and saved.derivation is not None and saved.derivation.is_cross_validated:
         notes.append("The derivation's calibration and Brier score are cross-validated.")
+    if result.expected_basis == "held-out data" and result.rule.line is not None and result.positive is not None:
+        notes.append(f"The AUC of {result.rule.line.name} needs no fit, and so no cross-validation.")
     if result.validation.figures.calibration_intercept is not None:
         notes.append(
             "Perfect calibration has a slope of 1 and an intercept of 0. A slope below 1 means that the stated risks "
@@ -132,25 +136,36 @@ def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]
     return [table, Paragraph(" ".join(notes), quiet=True)]
 
 
+def brief_validation_table(table: Sequence[Block]) -> Grid:
+    """Return the main rows of a `validation_table`, with no counts, and intervals only for the validation."""
+    whole = standing_alone(table, 0)
+    rows = [
+        (name, _without_counts(str(own)), *(bare(str(each)) for each in others))
+        for name, own, *others in whole.rows
+        if not str(name).startswith(_LESSER_ROWS)
+    ]
+    return abridged(table, rows, [str(each).partition(",")[0] for each in whole.header])
+
+
+def _without_counts(cell: str) -> str:
+    return cell.partition("), ")[0] + ")" if "), " in cell else cell
+
+
+def brief_groups_table(table: Sequence[Block]) -> Grid:
+    """Return a `groups_table` with its estimates and p-values alone."""
+    whole = standing_alone(table, 0)
+    return abridged(table, [(name, *(bare(str(each)) for each in cells)) for name, *cells in whole.rows], whole.header)
+
+
 def prior_text(result: Backtest) -> str:
     """Say that typed priors are what shifts the calibration, or return "" unless they are."""
-    k, training, intercept = (
-        result.positive,
-        result.rule.saved.training,
-        result.validation.figures.calibration_intercept,
-    )
-    if k is None or result.summary.at_priors or intercept is None or intercept.interval is None:
+    if (shift := result.shift_by_priors) is None or (k := result.positive) is None:
         return ""
-    prior, share, (low, high) = result.rule.model.priors[k], result.outcomes.mix[k], intercept.interval
-    was_counted = training is not None and math.isclose(prior * sum(training.counts), training.counts[k], rel_tol=0.01)
-    if was_counted or low <= 0 <= high or not 0 < prior < 1:
-        return ""
-    shift = math.log(share / (1 - share) * (1 - prior) / prior)
-    if not 0.5 < shift / intercept.value < 2:
-        return ""
+    model = result.rule.model
     return (
-        f"These cases are {percent(share)} “{result.rule.model.classes[k]}” and the prior is {percent(prior)}, which "
-        f"alone gives an intercept of {number(shift, 2)}. Cases that were sampled by class should count at the priors."
+        f"These cases are {percent(result.outcomes.mix[k])} “{model.classes[k]}” and the rule assumes "
+        f"{percent(model.priors[k])}, which alone gives an intercept of {number(shift, 2)}. Cases that were sampled by "
+        "class should count at your prevalence."
     )
 
 

@@ -1,5 +1,6 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -189,6 +190,20 @@ class Backtest:
         if (drift := self.summary.drift) is UNSET or drift.at_new_mix:
             return False
         return any(test.changed and each.is_evidence for test, each in zip(drift.columns, self.watched, strict=True))
+
+    @property
+    def shift_by_priors(self) -> float | None:
+        """The calibration intercept that typed priors alone would give, if that is about the one that was found."""
+        k, training, intercept = self.positive, self.rule.saved.training, self.validation.figures.calibration_intercept
+        if k is None or self.summary.at_priors or intercept is None or intercept.interval is None:
+            return None
+        prior, share, (low, high) = self.rule.model.priors[k], self.outcomes.mix[k], intercept.interval
+        counts = () if training is None else training.counts
+        was_counted = bool(counts) and math.isclose(prior * sum(counts), counts[k], rel_tol=0.01)
+        if was_counted or low <= 0 <= high or not 0 < prior < 1:
+            return None
+        shift = math.log(share / (1 - share) * (1 - prior) / prior)
+        return shift if 0.5 < shift / intercept.value < 2 else None
 
     @property
     def is_on_training_rows(self) -> bool:

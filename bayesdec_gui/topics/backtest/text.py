@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.abridging import whole_table
 from bayesdec_gui.display.counts import fullness_text
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.estimates import auc_cell
@@ -27,7 +28,14 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.topics.backtest.accuracy_text import groups_table, groups_text, prior_text, validation_table
+from bayesdec_gui.topics.backtest.accuracy_text import (
+    brief_groups_table,
+    brief_validation_table,
+    groups_table,
+    groups_text,
+    prior_text,
+    validation_table,
+)
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -46,10 +54,10 @@ from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
 _RECALIBRATED = (
-    "The labelled rows do not bear out the rule's own posteriors, so the estimates are calibrated on those rows."
+    "The labelled rows do not bear out the rule's own probabilities, so the estimates are calibrated on those rows."
 )
 _MARKS_IF_UNBROKEN = {True: "✓", False: "≈", None: "–"}
-_REMEDIES: dict[Remedy, str] = {"priors": "Setting the priors to this mix", "refit": "A refit"}
+_REMEDIES: dict[Remedy, str] = {"priors": "Setting the prevalence to this mix", "refit": "A refit"}
 
 
 def source_text(analysis: Analysis) -> str:
@@ -66,7 +74,7 @@ def left_out_text(left_out: Mapping[str, int]) -> str:
 
 def rows_note(at_priors: bool, rows: int, left_out: Mapping[str, int]) -> str:
     """Say how many rows count, how the classes are weighted, and which rows are left out."""
-    mix = "with the classes weighted to your priors" if at_priors else "at their own mix of classes"
+    mix = "with the classes weighted to your prevalence" if at_priors else "at their own mix of classes"
     return f"Counted on {rows:,} rows, {mix}. {left_out_text(left_out)}".strip()
 
 
@@ -97,8 +105,11 @@ def _excess_text(check: LimitCheck) -> str:
 
 
 @when_ready(if_none=CANNOT_BE_USED)
-def backtest_blocks(analysis: Analysis) -> list[Block]:
-    """Return the finding in a sentence and its table, then any limits, and the rest in folds."""
+def backtest_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
+    """Return the finding in a sentence and its table, then any limits, and the rest in folds.
+
+    `in_brief` narrows the table to stand beside a plot, and folds the whole one away with its footnotes.
+    """
     result = analysis.need(requested_backtest(analysis))
     words, figures, source = terms(analysis.scenario), result.summary, source_text(analysis)
     if not result.has_labels:
@@ -106,27 +117,31 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     assert analysis.checks.source is not None
     by_loss, by_accuracy = _segment_blocks(result, words), groups_table(result)
     loss_title = f"The mean {words.payoff} in each group"
-    if result.periods or not by_accuracy:
-        groups = [*by_loss, *_fold("Accuracy in each period", by_accuracy)]
-    else:
-        groups = [*by_accuracy, *(by_loss if figures.limits else _fold(loss_title, by_loss))]
     leads_with_groups = bool(by_accuracy) and not result.periods
+    if leads_with_groups:
+        shown = [brief_groups_table(by_accuracy), whole_table(by_accuracy)] if in_brief else by_accuracy
+        groups = [*shown, *(by_loss if figures.limits else _fold(loss_title, by_loss))]
+    else:
+        groups = [*by_loss, *_fold("Accuracy in each period", by_accuracy)]
     if analysis.checks.source.is_own_data:
         was_chosen = result.expected_basis == "held-out data" and result.is_on_training_rows
         counted = "These are counts on the rows that chose the rule." if was_chosen else ""
         notes = footnote(counted, left_out_text(figures.left_out), *_unlabelled_sentences(result))
         lead = [Paragraph(groups_text(result), strong=True)] if by_accuracy else []
-        return [*lead, *groups[:2], *notes, *groups[2:]]
-    finding = _finding_text(result, words)
+        end = 1 if in_brief and leads_with_groups else 2
+        return [*lead, *groups[:end], *notes, *groups[end:]]
+    finding = _finding_text(result, words, in_brief)
     table = [*validation_table(result, source, words), *footnote(*_notes(result))]
+    is_abridged = in_brief and not groups
     return [
         Heading(f"The unchanged rule on {source}"),
         Paragraph(groups_text(result) if leads_with_groups else finding, strong=True),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
-        *(groups or table),
+        *([brief_validation_table(table)] if is_abridged else groups or table),
         *map(Paragraph, filter(None, [*_unlabelled_sentences(result), prior_text(result)])),
         *footnote(left_out_text(figures.left_out), *backtest_warnings(result)),
-        *_limit_table(figures),
+        *_limit_table(figures, in_brief),
+        *[whole_table(table)] * is_abridged,
         *_fold(
             "All the cases, beside the derivation", [Paragraph(finding)] * leads_with_groups + table if groups else []
         ),
@@ -139,11 +154,13 @@ def _fold(title: str, blocks: list[Block]) -> list[Block]:
     return [Fold(title, lambda: blocks)] if blocks else []
 
 
-def _finding_text(result: Backtest, words: Terms) -> str:
+def _finding_text(result: Backtest, words: Terms, in_brief: bool) -> str:
     """Say how well the evidence ranked these cases and what the rule cost, each beside what was expected."""
     figures, auc = result.summary, result.validation.figures.auc
     interval = loss_interval_text(figures.risk_interval, words.sign)
     incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
+    if in_brief:  # the table beside it has the AUC and the intervals
+        return f"The mean {words.payoff} was {incurred} a case, where {expected} was expected."
     loss = f"mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
     if auc is None:
         return f"Its {loss}"
@@ -205,10 +222,11 @@ def _interval_text(check: LimitCheck) -> str:
     return interval_text(check.reached_interval or None) if check.expected is UNSET else "needs labels"
 
 
-def _limit_table(figures: Figures) -> list[Block]:
+def _limit_table(figures: Figures, in_brief: bool = False) -> list[Block]:
+    name_of = short_rate_name if in_brief else rate_name
     rows = [
         (
-            f"{_mark(each)} {rate_name(each.limit)}",
+            f"{_mark(each)} {name_of(each.limit)}",
             bound_text(each.limit),
             _reached_text(each),
             _interval_text(each),
@@ -274,7 +292,7 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
     header = (summary.by, "rows", *columns, *limits)
     key = "✗ is above the limit by more than chance, allowing for the number of groups. ≈ is above it within chance."
     has_excess = any(check.met is False for each in summary.segments.values() for check in each.limits)
-    weighted = "In each group, the classes are weighted to your priors." if summary.at_priors else ""
+    weighted = "In each group, the classes are weighted to your prevalence." if summary.at_priors else ""
     return [Heading(f"By {summary.by}"), Grid(rows, header), *footnote(weighted, key if has_excess else "")]
 
 
@@ -304,10 +322,11 @@ def _mix_text(found: Findings, model: ProbabilityModel) -> str:
     changes, name = found.changes, found.class_of_note
     if math.isnan(changes.mix_p_value):
         return ""
-    verdict = "has changed" if changes.mix_changed else "is within chance of the priors"
+    assumed = model.priors[model.classes.index(name)]
+    verdict = "has changed" if changes.mix_changed else "is within chance of what was assumed"
     return (
         f"The mix of classes {verdict}: {percent(changes.mix[name])} are “{name}”, "
-        f"where the prior is {percent(model.priors[model.classes.index(name)])} ({p_value_text(changes.mix_p_value)})."
+        f"where the rule assumes {percent(assumed)} ({p_value_text(changes.mix_p_value)})."
     )
 
 
@@ -332,7 +351,7 @@ def _calibration_text(changes: Changes) -> str:
         return ""
     verdict = "does not fit these cases" if changes.calibration_changed else "shows no change beyond chance"
     return (
-        f"Once the mix is allowed for, the calibration {verdict}: the posteriors are off by "
+        f"Once the mix is allowed for, the calibration {verdict}: the probabilities are off by "
         f"{number(changes.calibration_error, 2)} on average ({p_value_text(changes.calibration_p_value)})."
     )
 

@@ -11,6 +11,7 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dash, Mark
 from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import percent
+from bayesdec_gui.display.rule_words import actions_if_certain
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.model.scenario import stated_positive
@@ -71,7 +72,7 @@ def roc(analysis: Analysis, figure: Figure) -> Chart:
 
 
 def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
-    """Return each rule's net benefit, if every case is treated whose posterior reaches the threshold."""
+    """Return each rule's net benefit, if every case is acted on whose posterior reaches the threshold."""
     result = analysis.need(requested_comparison(analysis))
     title, labels = "Decision curve", ("threshold probability", "net benefit")
     k, prevalence = stated_positive(analysis.scenario) or 0, result.prevalence
@@ -86,9 +87,10 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
         return x, *curves.linear_band(rates(each), each.by_posterior.independent_sizes, benefit)
 
     marks = _overlaid(result, figure, lambda each: (x, curves.net_benefit(rates(each), prevalence, x)), band)
+    act, leave = actions_if_certain(analysis, k)
     marks += [
-        Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key="treat all"),
-        Curve(x, np.zeros_like(x), 1.0, colour_id=MUTED, key="treat none"),
+        Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key=f"always {act}"),
+        Curve(x, np.zeros_like(x), 1.0, colour_id=MUTED, key=f"always {leave}"),
     ]
     ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
     caption = f"{_caption(result, source_text(analysis))} Prevalence {percent(prevalence)}."

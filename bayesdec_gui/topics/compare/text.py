@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.display.abridging import abridged, whole_table
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.estimates import auc_cell, number_cell
 from bayesdec_gui.display.formats import number, p_value_text, percent
 from bayesdec_gui.display.rule_words import free_rejection_notes
@@ -32,27 +33,29 @@ def shared_rows_text(summary: Summary) -> str:
     return f"Only the {summary.rows:,} rows that every rule can use are compared. {left_out_text(summary.left_out)}"
 
 
-def _notes_on_rows(result: Comparison) -> list[str]:
-    summary = result.summary
-    notes = [rows_note(summary.at_priors, summary.rows, {}), shared_rows_text(summary), *result.remarks]
-    if held_out := [f"“{each.name}”" for each in summary.rules if each.basis == "held-out data"]:
-        notes.append(f"These rules were made from these very rows, and so are cross-validated: {join_words(held_out)}.")
-    if fitted := [f"“{each.name}”" for each in summary.rules if each.basis == "training data"]:
+def _cautions(analysis: Analysis, result: Comparison) -> list[str]:
+    """Return the sentences on whatever makes this comparison uneven or partial."""
+    notes = [shared_rows_text(result.summary), *result.remarks]
+    if fitted := [f"“{each.name}”" for each in result.summary.rules if each.basis == "training data"]:
         notes.append(f"These rules were made from these very rows, which flatters their losses: {join_words(fitted)}.")
-    return list(filter(None, notes))
+    if limited := join_words([f"“{name}”" for name in result.limited]):
+        notes.append(f"The rules are not held to the same limits, and those of {limited} can add to the cost.")
+    return list(filter(None, [*notes, *free_rejection_notes(analysis.losses)]))
 
 
 @when_ready(if_none=CANNOT_BE_USED)
-def comparison_blocks(analysis: Analysis) -> list[Block]:
-    """Return a verdict on each pair of rules, and a table of the rules and their paired differences."""
+def comparison_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
+    """Return a verdict on each pair of rules, and a table of the rules and their paired differences.
+
+    `in_brief` leaves the amounts to narrow tables, and folds the whole one away with its methods.
+    """
     result = analysis.need(requested_comparison(analysis))
     words, summary, has_auc = terms(analysis.scenario), result.summary, bool(result.curves)
-    risks = {each.name: each.risk for each in summary.rules}
-    notes = _notes_on_rows(result)
+    risks, cautions = {each.name: each.risk for each in summary.rules}, _cautions(analysis, result)
+    notes = ["Brackets hold 95% intervals.", rows_note(summary.at_priors, summary.rows, {}), *cautions]
+    if held_out := [f"“{each.name}”" for each in summary.rules if each.basis == "held-out data"]:
+        notes.append(f"These rules were made from these very rows, and so are cross-validated: {join_words(held_out)}.")
     notes.append(f"Every rule is charged the {words.payoff} table of “{summary.rules[0].name}”.")
-    if limited := join_words([f"“{name}”" for name in result.limited]):
-        notes.append(f"The rules are not held to the same limits, and those of {limited} can add to the cost.")
-    notes += free_rejection_notes(analysis.losses)
     if len(summary.pairs) > 1:
         notes.append("Intervals and p-values are not adjusted for the number of pairs.")
     if result.has_exact_bound:
@@ -66,12 +69,19 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
     elif result.positive is not None:
         notes.append("There is no AUC, because only one class occurs.")
     rows, header = _table(result, words)
-    caption = f"Comparison on {summary.rows:,} cases"
+    grid = Grid(rows, header, name="comparison", caption=f"Comparison on {summary.rows:,} cases")
+    table: list[Block] = [grid, Paragraph(" ".join(notes), quiet=True)]
+    heading, pairs = Heading(f"Compared on {source_text(analysis)}"), summary.pairs[:_MOST_VERDICTS]
+    verdicts = [Paragraph(_verdict(pair, risks, words, result.fixed)) for pair in pairs]
+    if not in_brief:
+        return [heading, *verdicts, *table]
     return [
-        Heading(f"Compared on {source_text(analysis)}"),
-        *(Paragraph(_verdict(pair, risks, words, result.fixed)) for pair in summary.pairs[:_MOST_VERDICTS]),
-        Grid(rows, header, name="comparison", caption=caption),
-        Paragraph(" ".join(["Brackets hold 95% intervals.", *notes]), quiet=True),
+        heading,
+        *(Paragraph(_verdict(pair, risks, words, result.fixed, in_brief)) for pair in pairs),
+        abridged(table, [(row[0], row[-1]) for row in rows], (header[0], header[-1])),
+        *([Grid([row[:2] for row in rows], header[:2])] if has_auc else []),
+        *footnote(*cautions),
+        whole_table([*table, *verdicts]),
     ]
 
 
@@ -104,7 +114,7 @@ def _certainty(interval: Interval | UnsetType) -> str:
     return "which is more than chance" if excludes_zero else "which could be chance"
 
 
-def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms, fixed: Sequence[str]) -> str:
+def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms, fixed: Sequence[str], in_brief: bool = False) -> str:
     """Say which of two rules costs less and which ranks better, and whether chance could explain each.
 
     Fixed cuts against fitted ones say little about the markers themselves, so there the AUC leads.
@@ -119,10 +129,13 @@ def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms, fixed: Sequen
     else:
         better, worse = (first, second) if pair.risk_difference < 0 else (second, first)
         amount, certainty = number(abs(pair.risk_difference), 3), _certainty(pair.risk_difference_interval)
-        text = f"{better} beats {worse} in mean {words.payoff} by {amount} a case, {certainty}."
-    text += f" They act differently on {percent(pair.share_acting_differently)} of the cases."
+        by = "" if in_brief else f" by {amount} a case"
+        text = f"{better} beats {worse} in mean {words.payoff}{by}, {certainty}."
+    if not in_brief:
+        text += f" They act differently on {percent(pair.share_acting_differently)} of the cases."
     if (gap := pair.auc_difference) is not None and abs(gap) > 1e-12:
         higher, certainty = pair.first if gap > 0 else pair.second, _certainty(pair.auc_difference_interval)
-        ranking = f"The AUC of “{higher}” is higher by {number(abs(gap), 3)}, {certainty}."
+        by = "" if in_brief else f" by {number(abs(gap), 3)}"
+        ranking = f"The AUC of “{higher}” is higher{by}, {certainty}."
         return f"{ranking} {text}" if is_uneven else f"{text} {ranking}"
     return text

@@ -15,7 +15,7 @@ from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import paired
 from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import number, percent, probability
-from bayesdec_gui.display.rule_words import cases_name, trial_label
+from bayesdec_gui.display.rule_words import actions_if_certain, cases_name, trial_label
 from bayesdec_gui.editing.edits.losses import with_confidence_level
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId, colours_of_actions
 from bayesdec_gui.evaluation import curves
@@ -264,13 +264,14 @@ def cost_curve(analysis: Analysis) -> Chart:
 
 
 def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
-    """Return Vickers and Elkin's decision curve: the net benefit of treating at each threshold probability."""
+    """Return Vickers and Elkin's decision curve: the net benefit of acting at each threshold probability."""
     evaluator, title, labels = _evaluator(analysis), "Decision curve", ("threshold probability", "net benefit")
     found, ranking = curves_of(analysis, evaluator), analysis.need(evaluator.ranking_by_odds)
     prevalence = evaluator.prevalence
     scale, x_range, thresholds = threshold_axis(figure.scale, [prevalence, *(each.threshold for each in found.points)])
     drag = _drag_by_posterior(analysis.scenario, found.roc, prevalence)
-    colour_id, name = _positive_class(evaluator)
+    colour_id, _ = _positive_class(evaluator)
+    act, leave = actions_if_certain(analysis, evaluator.positive or 0)
     rates = curves.rates_at_risk(ranking, prevalence, thresholds)
     benefit_of = partial(curves.net_benefit, prevalence=prevalence, thresholds=thresholds)
     benefit = benefit_of(rates)
@@ -282,10 +283,10 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
             1.2,
             "dashed",
             colour_id=MUTED,
-            key="treat all",
+            key=f"always {act}",
         ),
-        Curve(thresholds, np.zeros_like(thresholds), 1.0, colour_id=MUTED, key="treat none"),
-        Curve(thresholds, benefit, colour_id=colour_id, key=f"treat by P({name}|x)", drag=drag),
+        Curve(thresholds, np.zeros_like(thresholds), 1.0, colour_id=MUTED, key=f"always {leave}"),
+        Curve(thresholds, benefit, colour_id=colour_id, key=f"{act} above the threshold", drag=drag),
     ]
     for point in (each for each in operating_points(analysis, evaluator) if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
@@ -344,7 +345,11 @@ def reliability(analysis: Analysis) -> Chart:
     marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)]
     series = [
         ("scores as given, at the data's class shares", None if as_given is None else analysis.peek(as_given), MUTED),
-        (f"{'cross-validated ' * (basis == 'held-out data')}posteriors, at your priors", posteriors, positive or 0),
+        (
+            f"{'cross-validated ' * (basis == 'held-out data')}probabilities, at your prevalence",
+            posteriors,
+            positive or 0,
+        ),
     ]
     for key, forecasts, colour_id in series:
         if forecasts is not None:

@@ -34,7 +34,7 @@ from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, Rates, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.likelihoods.features import Table
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.encoding import Json, by_name
 from bayesdec_gui.util.records import Record, as_json, if_any
@@ -134,6 +134,35 @@ class Curves(NamedTuple):
     points: list[OperatingPoint]
     trial: Floats | None
     """The rates of the user's own threshold. They are read from the curve, and so are known at once during a drag."""
+
+
+class ErrorsOfCuts(NamedTuple):
+    """Sums up a rule for two classes. With several cuts, the lowest makes the misses and the highest the alarms."""
+
+    sensitivity: float
+    sensitivity_interval: Interval | None
+    specificity: float
+    specificity_interval: Interval | None
+    missed: float
+    between: list[int]
+    """The actions that are taken between the lowest cut and the highest."""
+    share_between: float
+
+
+def errors_of_cuts(performance: Performance, points: Sequence[OperatingPoint], positive: int) -> ErrorsOfCuts:
+    """Return the sensitivity at a rule's lowest cut, the specificity at its highest, and what lies between them."""
+    lowest, highest = points[0].positive_actions, points[-1].positive_actions
+    actions = np.arange(performance.confusion.shape[1])
+
+    def rate(k: int, are_right: Bools) -> tuple[float, Interval | None]:
+        among = np.zeros(performance.confusion.shape, bool)
+        among[k] = True
+        counted = among & are_right
+        return min(float(performance.conditional[counted].sum()), 1.0), rate_interval(performance, counted, among)
+
+    found, cleared = rate(positive, np.isin(actions, lowest)), rate(1 - positive, ~np.isin(actions, highest))
+    between = [a for a in lowest if a not in highest]
+    return ErrorsOfCuts(*found, *cleared, 1 - found[0], between, float(performance.confusion[:, between].sum()))
 
 
 def overall(performance: Performance) -> Overall:

@@ -29,11 +29,11 @@ def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
         Curve(x, np.full_like(x, words.sign * risk), 1.2, "dashed", key="minimax"),
     ]
     if len(scenario.classes) == 2:
-        marks.append(Guide(scenario.priors[k], "your prior", dash="dotted", colour_id=MUTED))
+        marks.append(Guide(scenario.priors[k], f"your {words.prior}", dash="dotted", colour_id=MUTED))
     marks.append(Dot(Point(solution.figures.priors[name], words.sign * risk), "centre", "least favourable"))
     caption = ["The other classes keep their least favourable proportions."] if len(scenario.classes) > 2 else []
     # The present rule's line may leave the chart, or it would flatten the curve of the Bayes risk.
     shown = [*bayes_risks, *present_risks.clip(max=risk + 1.5 * np.ptp(bayes_risks))]
     return risk_chart(
-        words, "If the priors are wrong", f"prior of {name}", (-0.01, 1.01), shown, marks, caption=caption
+        words, "If the priors are wrong", f"{words.prior} of {name}", (-0.01, 1.01), shown, marks, caption=caption
     )

@@ -28,7 +28,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     least = with_error(words.shown(found.risk), found.risk_error) if found.risk_error else risk_text(found.risk)
     worst_class, worst_risk = max(found.present_class_risks.items(), key=lambda item: item[1])
     summary = (
-        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {least} at worst. "
+        f"Whatever the {words.priors} are, the minimax rule keeps the {words.risk} to {least} at worst. "
         f"The present rule can come to {risk_text(worst_risk)}, if every case is “{worst_class}”."
     )
     lottery = (
@@ -47,7 +47,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     ]
     return [
         Paragraph(summary),
-        Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
+        Grid(rows, ("Class", f"your {words.prior}", f"least favourable {words.prior}", f"present rule's {words.risk}")),
         Paragraph(lottery) if found.needs_lottery else Heading("The minimax rule"),
         *_rule_blocks(analysis, solution.priors_or_action),
         *footnote(method_note(found.basis, found.sampled), *ignored_rule_notes(analysis.rule)),

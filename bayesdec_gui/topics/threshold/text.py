@@ -115,7 +115,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     if len(analysis.policy.actions) > 2:
         pair = [analysis.policy.actions[action] for action in analysis.losses.action_for_class]
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
-    notes.append(f"Counted on {cases}, at your priors." if trial.is_counted else f"On {cases}.")
+    notes.append(f"Counted on {cases}, at your {words.priors}." if trial.is_counted else f"On {cases}.")
     notes += free_rejection_notes(analysis.losses)
     if analysis.rule.is_limited and not analysis.policy.has_fixed_cuts:
         notes.append("The best rule is the best within the limits.")

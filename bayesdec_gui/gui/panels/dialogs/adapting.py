@@ -13,15 +13,15 @@ class AdaptDialog(FormDialog):
     """Shows the estimate with its intervals and any warnings, and sets the priors on OK."""
 
     def __init__(self, controller: Controller, adaptation: Adaptation, parent: QWidget) -> None:
-        super().__init__("Priors from new cases", parent)
+        super().__init__("Prevalence from new cases", parent)
         self._controller, self._adaptation = controller, adaptation
         results = ResultsBrowser("The estimated priors")
         results.setMinimumWidth(460)
         self.form.addRow(results)
         results.display(prior_blocks(controller.scenario, adaptation.estimate))
         self.problem.setText(" ".join(adaptation.warnings))
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Use these priors")
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Use this prevalence")
 
     def submit(self) -> bool:
-        self._controller.apply("Estimate the priors", self._adaptation.scenario)
+        self._controller.apply("Estimate the prevalence", self._adaptation.scenario)
         return True

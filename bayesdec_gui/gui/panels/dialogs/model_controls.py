@@ -4,22 +4,26 @@ import msgspec
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
-from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, column, label, row, tip
+from bayesdec_gui.gui.widgets.controls import ValueChooser, column, label, row, tip
 from bayesdec_gui.model.calibrations.score_scale import Scale
 from bayesdec_gui.model.data_spec import Divisor, FitOptions, FittedModel, takes_a_prior
 from bayesdec_gui.model.learning_setup import Estimator
-from bayesdec_gui.model.likelihoods.families import FITTED_FAMILIES
+from bayesdec_gui.model.likelihoods.families import FAMILY_NAMES, FITTED_FAMILIES
 from bayesdec_gui.model.likelihoods.scores import Method
 from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 
 _MODELS: dict[FittedModel, str] = {
     "auto": "whichever predicts best",
-    "qda": "QDA: a covariance for each class",
-    "lda": "LDA: one covariance",
+    "qda": "a Gaussian for each class (QDA)",
+    "lda": "Gaussians of one shape (LDA)",
     "naive": "naive Bayes",
     "logistic": "logistic regression",
 }
-_ESTIMATES: dict[Estimator, str] = {"ml": "by ML", "map": "by MAP", "predictive": "by full Bayes"}
+_ESTIMATES: dict[Estimator, str] = {
+    "ml": "by maximum likelihood",
+    "map": "by posterior mode (MAP)",
+    "predictive": "by full Bayes",
+}
 _SCALES: dict[Scale | None, str] = {None: "tell the scale from the values", "any": "any scale"}
 _SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
 
@@ -63,7 +67,8 @@ class FitControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model, self._family = ValueChooser("Model", _MODELS), Chooser("Family", list(FITTED_FAMILIES))
+        self._model = ValueChooser("Model", _MODELS)
+        self._family = ValueChooser("Family", {each: FAMILY_NAMES[each] for each in FITTED_FAMILIES})
         self._model.setToolTip(
             tip(
                 "The first choice tries regularised models on cases that each has not seen, and keeps the best. "
@@ -100,7 +105,7 @@ class FitControls(QWidget):
         """The options as now chosen. Those that do not apply to the chosen model have their defaults."""
         model = self._model.value
         complete_rows = self._complete_rows.isChecked()
-        family = self._family.currentText() if model == "naive" else "normal"
+        family = self._family.value if model == "naive" else "normal"
         estimate = self._estimate.value if takes_a_prior(model, family) else "ml"
         if estimate != "ml":
             is_same_model = (self._earlier.model, self._earlier.family) == (model, family)
@@ -125,7 +130,7 @@ class FitControls(QWidget):
         self._model.value = fit_options.model
         self._divisor.value = fit_options.divisor
         self._estimate.value = fit_options.estimate
-        self._family.setCurrentText(fit_options.family)
+        self._family.value = fit_options.family
         self._parts.setValue(fit_options.components)
         self._shrinkage.setValue(fit_options.shrinkage)
         self._prior_width.setValue(fit_options.width)

@@ -42,7 +42,7 @@ class RefitDialog(FormDialog):
         """The refit as it was made, and once it has been asked for, the same with counted priors."""
         self._results = ResultsBrowser("What the refit changes")
         self._results.setMinimumSize(560, 300)
-        self._counts = QCheckBox("Count the priors in the new rows")
+        self._counts = QCheckBox("Count the prevalence in the new rows")
         self._counts.clicked.connect(self._show)
         self.form.addRow(self._results)
         self.form.addRow(self._counts)

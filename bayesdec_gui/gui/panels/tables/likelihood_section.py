@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QWidget
 
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.editing.edits import features, gaussians
 from bayesdec_gui.editing.edits.repeats import observed_again, with_repeats
 from bayesdec_gui.editing.sheets.likelihood import DistributionSheet, constant_notes, likelihood_sheet
@@ -49,7 +50,7 @@ _KINDS: dict[type[Feature], _Kind] = {
     Distribution: _Kind("Distribution", "one measured number or count", "component"),
     Gaussian: _Kind("Gaussian", "several correlated numbers", "variable"),
     Table: _Kind("Outcome table", "the probabilities of a few outcomes", "outcome"),
-    Values: _Kind("Likelihood values", "bare values of p(x|C)", "outcome"),
+    Values: _Kind("Likelihood values", "bare numbers, which need not sum to 1", "outcome"),
 }
 
 _SPREADS = {Spread.SD: "standard deviation", Spread.VARIANCE: "variance"}
@@ -117,13 +118,15 @@ class LikelihoodSection(Section):
         below = row(self._spread, self._matrix, self._covariance, None, self._cases)
         self._editor.setLayout(column(controls, self.table, self._notes, self._repeats_row, below))
         self._repeat_action = kinds_menu.addAction("Repeat this one: n independent observations", self._start_repeats)
-        title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
+        self._title = heading("", "What each class makes you likely to observe")
         add_feature_button = menu_button(
             "+ feature", "Add a feature, independent of the others given the class", kinds_menu
         )
         self.setLayout(
             column(
-                row(title, None, add_feature_button, self._remove_feature_button, spacing=2), self._tabs, self._editor
+                row(self._title, None, add_feature_button, self._remove_feature_button, spacing=2),
+                self._tabs,
+                self._editor,
             )
         )
         controller.opened.connect(self._reset)
@@ -161,6 +164,7 @@ class LikelihoodSection(Section):
         return max(min(self._position, len(scenario.features) - 1), 0)
 
     def refresh(self) -> None:
+        self._title.setText(worded(self.controller.scenario, "Likelihood p(x|C)"))
         all_features = self.controller.scenario.features
         self._position = self._position_in(self.controller.scenario)
         self._show_tabs(all_features)

@@ -10,7 +10,7 @@ from bayesdec_gui.editing.sheets.names import NameSheet
 from bayesdec_gui.gui.panels.tables.sections import Section, heading
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, menu_button, menu_text, row
-from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.rate_names import rate_alias, rate_name
 from bayesdec_gui.model.rule_options import Limit
 
 _MOST_RATES_OFFERED = 30
@@ -54,7 +54,7 @@ class LimitSection(Section):
         self._menu.clear()
         possible = limits.possible_limits(self.controller.scenario)
         for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:3], *possible[-2:]]:
-            name = rate_name(limit) + " (1 − precision)" * (limit.on == "false_discoveries")
+            name = rate_name(limit) + rate_alias(limit)
             self._menu.addAction(menu_text(name[0].upper() + name[1:]), partial(self._add_limit, limit))
 
     def _add_limit(self, limit: Limit) -> None:

@@ -5,9 +5,10 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QMenu, QToolButton, QWidget
 
 from bayesdec_gui.display.formats import count_text
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.editing.cell_input import SheetOf
 from bayesdec_gui.editing.edits import limits, losses
 from bayesdec_gui.editing.edits.priors import origin_of_priors
@@ -89,7 +90,7 @@ class Section(View):
             each.setAccessibleName(command.name if command else "Remove")
 
 
-def heading(text: str, explanation: str) -> QWidget:
+def heading(text: str, explanation: str) -> QLabel:
     """Return a section's heading, with `explanation` as its tooltip."""
     widget = label(text, "heading")
     widget.setToolTip(tip(explanation))
@@ -117,14 +118,17 @@ class PriorSection(Section):
         super().__init__(controller, "priors", PriorSheet)
         self.table.horizontalHeader().hide()
         self._cases = counts_button(controller, self)
-        title = heading("Priors P(C)", "How common each class is, before anything is observed")
+        self._title = heading("", "How common each class is, before anything is observed")
         self._origin = label(role="quiet")
         self._origin.setAccessibleName("Origin of the priors")
-        self._origin.setToolTip(tip("In a refit, counted or estimated priors follow the data, and typed ones stay."))
-        self._lay_out([title, self._origin, self._cases], "class")
+        self._origin.setToolTip(
+            tip("In a refit, counted or estimated prevalences follow the data, and typed ones stay.")
+        )
+        self._lay_out([self._title, self._origin, self._cases], "class")
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
+        self._title.setText(worded(scenario, "Priors P(C)"))
         origin = None if scenario.data is None else origin_of_priors(scenario)
         self._origin.setText(f" {origin}")
         self._origin.setVisible(origin is not None and (origin != "counted" or scenario.prior_cases is None))
@@ -212,17 +216,18 @@ class RejectSection(Section):
         self._per_class = QCheckBox("per class")
         self._per_class.setToolTip(tip("A cost of rejecting for each true class"))
         self._per_class.clicked.connect(self._set_per_class)
-        title = heading(
-            "Reject",
-            "Decline to decide where that is too risky. Double-click the row below to give it another name.",
+        self._title = heading(
+            "",
+            "Leave a case undecided (the reject option). Double-click the row below to give it another name.",
         )
-        self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
+        self.setLayout(column(row(self._title, self._rule, None, self._per_class), self.table))
         # Keyed by the position in the drop-down list and by the classes, since costs may be given per class.
         self._last_used: dict[tuple[int, tuple[str, ...]], CostRule | ConfidenceRule | None] = {}
         controller.opened.connect(self._reset)
 
     def refresh(self) -> None:
         rule = self.controller.scenario.reject
+        self._title.setText(worded(self.controller.scenario, "Reject"))
         self._rule.setCurrentIndex(_rule_index(self.controller.scenario))
         self._per_class.setChecked(RejectSheet(self.controller.scenario, self._wants_per_class).per_class)
         self._per_class.setVisible(rule is not None)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.editing.sheets.sheet import Cell, Sheet, Span
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
@@ -60,7 +60,8 @@ class Sweep(QWidget):
             texts = "Select a number to sweep it", "", ""
         else:
             sheet, cell, span = self._start
-            texts = f"Sweep the {sheet.name(*cell)}", number(span.low), number(span.high)
+            end = percent if sheet.is_percentage(*cell) else number
+            texts = f"Sweep the {sheet.name(*cell)}", end(span.low), end(span.high)
             with QSignalBlocker(self._slider):
                 self._slider.setValue(round(_STEPS * span.share_of(sheet.number(*cell))))
         for text_label, text in zip((self._caption, self._low, self._high), texts, strict=True):

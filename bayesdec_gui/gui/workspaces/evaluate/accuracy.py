@@ -1,15 +1,12 @@
 """The top of the page: the finding, and the section on the rule's own accuracy."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.catalogue.plots import CURVES, plots_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Block, Fold, Heading, Paragraph
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, label, row, tip
 from bayesdec_gui.gui.workspaces.base import TrialSwitch
@@ -19,14 +16,6 @@ from bayesdec_gui.topics.evaluate.text.details import evaluation_blocks
 from bayesdec_gui.topics.evaluate.text.finding import Finding, KeyFigure, finding
 
 _DATA, _MODEL = "the data", "the model"
-
-
-def own_blocks(analysis: Analysis) -> list[Block]:
-    """Return the section's text. The finding is its sentence, so the table leads and the loss follows that."""
-    blocks = [replace(x, strong=False) if isinstance(x, Paragraph) else x for x in evaluation_blocks(analysis)]
-    opening = list(takewhile(lambda each: isinstance(each, Paragraph), blocks))
-    table = list(takewhile(lambda each: not isinstance(each, Fold | Heading), blocks[len(opening) :]))
-    return [*table, *opening, *blocks[len(opening) + len(table) :]]
 
 
 class _FindingView(QWidget):
@@ -84,7 +73,7 @@ class Accuracy(Section):
         self._trial_switch.setVisible(evaluator is not None and evaluator.has_curves)
         self._trial_switch.setChecked(analysis.scenario.trial_threshold is not None)
         plots = self._offer_plots(plots_for(analysis, CURVES), self._wanted_plot)
-        self._display(analysis, own_blocks(analysis), Figure(plots))
+        self._display(analysis, evaluation_blocks(analysis), Figure(plots))
 
     def _choose_plot(self) -> None:
         self._wanted_plot = self._chosen_plot()

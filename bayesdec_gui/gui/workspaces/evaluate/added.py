@@ -41,9 +41,9 @@ class AddedSection(Section):
         self._cases = menu_button("Cases", f"Cases of {self.name}", cases)
         self._splits = menu_button("Split by", f"Groups of {self.name}", splits)
         self._rules = menu_button("Compare with", f"Rules of {self.name}", rules)
-        self._at_priors = QCheckBox("at your priors")
+        self._at_priors = QCheckBox("at your prevalence")
         self._at_priors.setToolTip(
-            tip("Weight the classes to your priors. Otherwise the cases count at their own mix.")
+            tip("Weight the classes to your prevalence. Otherwise the cases count at their own mix.")
         )
         self._at_priors.clicked.connect(
             lambda is_checked: self._change("Weight the cases", self._section.changed(at_priors=is_checked))

@@ -24,8 +24,8 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 
 # In pixels, at the usual size of text.
-_PLOT_HEIGHT, _NARROWEST_PLOT, _WIDEST_PLOT = 370, 300, 560
-_NARROWEST_TEXT, _WIDEST_ROW_NAME, _CELL_PADDING, _GAP = 300, 130, 10, 10
+_PLOT_HEIGHT, _NARROWEST_PLOT, _WIDEST_PLOT = 370, 280, 560
+_NARROWEST_TEXT, _WIDEST_ROW_NAME, _CELL_PADDING, _GAP = 300, 130, 7, 10
 
 
 def enlarge(widget: QWidget, factor: float) -> None:
@@ -59,13 +59,13 @@ class _Text(ResultsBrowser):
         """Whether the user has opened any of its folds."""
         return bool(self._opened)
 
-    def width_for(self, grid: Grid) -> float:
+    def width_for(self, grid: Grid, widest_name: float = _WIDEST_ROW_NAME) -> float:
         """Return the width at which no figure of a table is broken. Its headings and its rows' names may be."""
         measure, scale = self.fontMetrics().horizontalAdvance, magnification()
         widths = [max(measure(str(cell)) for cell in cells) for cells in zip(*grid.rows, strict=False)]
         for j, heading in enumerate(grid.header[: len(widths)]):
             widths[j] = max([widths[j], *map(measure, str(heading).split())])
-        names = [min(each, _WIDEST_ROW_NAME * scale) for each in widths[:1]]
+        names = [min(each, widest_name * scale) for each in widths[:1]]
         return sum(names) + sum(widths[1:]) + _CELL_PADDING * scale * (len(widths) + 1)
 
 
@@ -88,7 +88,7 @@ class Section(AsyncView):
     def __init__(self, controller: Controller, name: str) -> None:
         super().__init__(controller)
         self.name, self.figure = name, Figure(())
-        self._is_behind, self._table_width = True, 0.0
+        self._is_behind, self._table_width, self._unbroken_width = True, 0.0, 0.0
         self._chart: Chart | None = None
         self._plot_names: dict[str, str] = {}
         self._heading = ElidedLabel("heading")
@@ -155,6 +155,7 @@ class Section(AsyncView):
         self._plot_area.setVisible(bool(figure.plots))
         if grids := [each for each in blocks if isinstance(each, Grid)]:
             self._table_width = max(map(self.text.width_for, grids))
+            self._unbroken_width = max(self.text.width_for(each, math.inf) for each in grids)
         self._arrange()
         self.text.display(blocks)
         for chart in charts(analysis, replace(figure, scale=self.controller.axis_scale)).values():
@@ -169,7 +170,8 @@ class Section(AsyncView):
         scale = magnification()
         room = self.width() - _GAP - max(self._table_width, _NARROWEST_TEXT * scale)
         is_beside = room >= _NARROWEST_PLOT * scale and not self.text.has_open_fold
-        width = min(room, self.width() / 2, _WIDEST_PLOT * scale) if is_beside else self.width()
+        spare = max(min(room, self.width() - _GAP - self._unbroken_width), _NARROWEST_PLOT * scale)
+        width = min(spare, self.width() / 2, _WIDEST_PLOT * scale) if is_beside else self.width()
         self._plot_area.setMaximumWidth(round(max(width, _NARROWEST_PLOT * scale)))
         self._body.setDirection(QBoxLayout.Direction.LeftToRight if is_beside else QBoxLayout.Direction.TopToBottom)
         self._body.setStretch(0, self.width() - round(width) if is_beside else 0)

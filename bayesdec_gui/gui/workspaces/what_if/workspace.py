@@ -10,6 +10,7 @@ from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -51,7 +52,8 @@ class WhatIf(ReportingWorkspace):
     @property
     def _selected_section(self) -> ResultSection:
         """The result section that answers the selected question. Reading it updates the list of questions."""
-        offered = questions_for(self.controller.analysis)
+        analysis = self.controller.analysis
+        offered = {worded(analysis.scenario, question): each for question, each in questions_for(analysis).items()}
         return offered[self._question.chosen_or_first(list(offered)) or ""]
 
     @property
@@ -59,10 +61,12 @@ class WhatIf(ReportingWorkspace):
         """The plots for the selected question. Reading it updates the lists to what the scenario offers."""
         analysis = self.controller.analysis
         plots = plots_for(analysis, self._selected_section.plots(analysis))
-        plot, names = PLOTS[plots[0] if plots else "worth"], list(scenario_inputs(analysis))
-        x, y = swept_inputs(analysis, self._x.chosen, self._y.chosen)
-        self._x.offer(names if plot.inputs else (), x)
-        self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, min_choices=1)
+        plot, inputs = PLOTS[plots[0] if plots else "worth"], scenario_inputs(analysis)
+        keys = {each.name: key for key, each in inputs.items()}
+        x, y = swept_inputs(analysis, keys.get(self._x.chosen or ""), keys.get(self._y.chosen or ""))
+        self._x.offer(list(keys) if plot.inputs else (), inputs[x].name)
+        others = [name for name, key in keys.items() if key != x]
+        self._y.offer(others if plot.inputs > 1 else (), inputs[y].name, min_choices=1)
         return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis)))
 
     def show_results(self) -> None:

@@ -2,21 +2,24 @@
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.display.abridging import whole_table
 from bayesdec_gui.display.document import WAITING, Block
 from bayesdec_gui.display.estimates import auc_cell
 from bayesdec_gui.display.formats import count_text, entered_text
 from bayesdec_gui.display.rule_words import BASES, trial_label
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.model.terms import shown_action
 from bayesdec_gui.topics.evaluate.new_cases import leads_with_new_cases
 from bayesdec_gui.topics.evaluate.result import known_metrics, known_roc, known_trial, operating_points
-from bayesdec_gui.topics.evaluate.text.rates import Test, accuracy_table, class_tests, cut_tests
+from bayesdec_gui.topics.evaluate.text.rates import Test, accuracy_table, brief_accuracy_table, class_tests, cut_tests
 
 
-def accuracy_blocks(analysis: Analysis) -> list[Block]:
+def accuracy_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
     """Return the table of the rates at each cut or for each class, or nothing if there are none or none yet.
 
     A paper needs the counts on the study's own rows. If those chose the rule, the cross-validated rates follow them.
+    `in_brief` shows one set of rates, and ends with a fold of the whole table.
     """
     if (evaluator := evaluator_of(analysis)) is None or (metrics := known_metrics(analysis, evaluator)) is None:
         return []
@@ -36,7 +39,14 @@ def accuracy_blocks(analysis: Analysis) -> list[Block]:
         cases = f"in {count_text(float(metrics.counts.sum()))} cases"
     else:
         cases = f"on {BASES[metrics.performance.basis]}"
-    return accuracy_table(tests, rule.model.classes, cases, are_real, _auc_sentence(analysis, evaluator))
+    tests = [
+        each._replace(name=shown_action(analysis.scenario, each.name)) if isinstance(each.name, str) else each
+        for each in tests
+    ]
+    table = accuracy_table(tests, rule.model.classes, cases, are_real, _auc_sentence(analysis, evaluator))
+    if not in_brief or not table:
+        return table
+    return [*brief_accuracy_table(tests, table, are_real, by_class=positive is None), whole_table(table)]
 
 
 def _trial_name(analysis: Analysis, positive: int) -> str:

@@ -1,23 +1,23 @@
 """The text of the Evaluate workspace: risks, rates at each threshold, the AUC, Brier scores and confusion."""
 
-from functools import partial
+from dataclasses import replace
 
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
-from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote
-from bayesdec_gui.display.estimates import auc_cell
-from bayesdec_gui.display.formats import number, percent, probability
+from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote, unfolded
+from bayesdec_gui.display.estimates import auc_cell, number_cell
+from bayesdec_gui.display.formats import number, probability
 from bayesdec_gui.display.rule_words import BASES, cases_name, trial_label
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, terms
 from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
-from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leading_rates
+from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leads_with_new_cases
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
 from bayesdec_gui.topics.evaluate.text.accuracy import accuracy_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
@@ -36,7 +36,7 @@ from bayesdec_gui.topics.inputs.text import warning_blocks
 
 
 def evaluation_blocks(analysis: Analysis) -> list[Block]:
-    """Return the Evaluate workspace's text: the answer in a sentence, the main figures, and the rest in a fold."""
+    """Return the Evaluate workspace's text: the main rates, the expected loss, and the rest in folds."""
     if analysis.pending_rule is not None:
         return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (evaluator := evaluator_of(analysis)) is None:
@@ -45,11 +45,37 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
             Paragraph(why_no_evaluation(analysis), quiet=True),
             *coefficient_blocks(analysis),
         ]
-    blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
-    blocks += [*_error_blocks(analysis, evaluator), *accuracy_blocks(analysis)]
-    details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
-    blocks += coefficient_blocks(analysis)
-    return [*blocks, *cut_off_blocks(analysis), Fold("More measures: other rules, AUC", details)]
+    table = accuracy_blocks(analysis, in_brief=True)
+    blocks = [*table[:-1], *_loss_blocks(analysis, evaluator), *warning_blocks(analysis), *table[-1:]]
+    if odds_ratios := coefficient_blocks(analysis):
+        blocks.append(Fold("Odds ratios", lambda: unfolded(odds_ratios)))
+
+    def details() -> list[Block]:
+        losses = [
+            replace(x, strong=False) if isinstance(x, Paragraph) else x for x in _headline_blocks(analysis, evaluator)
+        ]
+        return [*losses, *_detail_blocks(analysis, evaluator, with_confusion=True)]
+
+    return [*blocks, *cut_off_blocks(analysis), Fold("More measures", details)]
+
+
+@when_ready()
+def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
+    """Return the rule's expected loss, on new cases if these chose it, above that of the best single action."""
+    report, scenario, words = risk_report(analysis, evaluator), analysis.scenario, terms(analysis.scenario)
+    leading = report.risks.cross_validated if leads_with_new_cases(analysis, evaluator) else report.risks
+    if leading is UNSET:
+        own = WAITING
+    elif report.performance.method == "quasi-Monte Carlo":
+        own, _ = risk_cells(report, words)
+    else:
+        interval = map(words.shown, leading.risk_interval) if leading.risk_interval else None
+        own = approximately(report.risks.sampled) + number_cell(words.shown(leading.risk), interval)
+    constant = report.risks.best_constant
+    always = f"Always “{shown_action(scenario, constant.action)}”{', limits aside' if scenario.limits else ''}"
+    rows = [("This rule", own), (always, number(words.shown(constant.risk), 3))]
+    notes = [*risk_notes(report), *typical_case_notes(scenario, report.performance)]
+    return [Grid(rows, ("", words.risk.capitalize())), *footnote(*notes)]
 
 
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
@@ -93,7 +119,7 @@ def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     cases = "the data that chose it" if report.risks.basis == "training data" else BASES[report.risks.basis]
     answer = (
         f"On {cases}, {subject} is {own}. Always choosing "
-        f"“{constant.action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk))}."
+        f"“{constant.action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk), 3)}."
     )
     notes = [*risk_notes(report), *typical_case_notes(analysis.scenario, report.performance)]
     return [
@@ -101,17 +127,6 @@ def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
         Paragraph(answer, strong=not expectation),
         *(Paragraph(note, quiet=True) for note in notes),
     ]
-
-
-def _error_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
-    """Give the error rate, unless cuts between two classes say more."""
-    if (leading := leading_rates(analysis, evaluator)) is None:
-        return []
-    (metrics, points), error = leading, leading[0].performance.error_rate
-    cases = "new cases" if metrics.performance.basis == "held-out data" else "cases"
-    if points or error is None:
-        return []
-    return [Paragraph(f"It names the wrong class in about {percent(error)} of {cases}.")]
 
 
 def _detail_blocks(analysis: Analysis, evaluator: Evaluator, with_confusion: bool) -> list[Block]:
@@ -144,7 +159,7 @@ def _simpler_rule_blocks(
         risks["The highest score, as given" if len(scores.names) > 1 else usual] = found.as_given.risk
     risks["Acting on the likeliest class"] = found.likeliest_class_risk
     rows = [
-        (name, WAITING if risk is None else approximately(evaluator.sampled) + number(words.shown(risk)))
+        (name, WAITING if risk is None else approximately(evaluator.sampled) + number(words.shown(risk), 3))
         for name, risk in risks.items()
     ]
     return [
@@ -157,6 +172,7 @@ def _simpler_rule_blocks(
 def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | UnsetType) -> list[Block]:
     """Return the table of how good the evidence is, whatever the losses: its AUC, Brier scores and calibration."""
     rows, is_counted = list[tuple[str, str, str]](), evaluator.data is not None
+    held_out = ", cross-validated" if found.basis == "held-out data" else ""
 
     def value_text(value: float | None) -> str:
         digits = 3 if evaluator.sampled else 4
@@ -170,14 +186,15 @@ def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | 
             interval = f"95% interval {ends} ({auc.method})"
         elif auc is not None and is_counted:
             interval = "no interval: a class has only one case"
-        rows.append((f"AUC of {evaluator.threshold_variable}", value, interval))
+        how = held_out if evaluator.line is None else ""  # one number's AUC needs no fit, and so no folds
+        rows.append((f"AUC of {evaluator.threshold_variable}{how}", value, interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
-    sources: dict[str, Evidence | AsGiven] = {"the posteriors": found}
+    sources: dict[str, Evidence | AsGiven] = {f"the probabilities{held_out}": found}
     if as_given is not UNSET:
         sources = {
             "the scores as given, with the classes as common as in the data": as_given,
-            "the posteriors, at your priors": found,
+            f"the probabilities at your prevalence{held_out}": found,
         }
     for name, each in sources.items():
         error = each.calibration_error if is_counted else None
@@ -189,4 +206,5 @@ def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | 
         "It is summed over the classes." if evaluator.positive is None else "",
         "The calibration error is the mean gap between stated probabilities and observed shares." if is_counted else "",
     )
-    return [Heading(f"How informative the evidence is, on {BASES[found.basis]}"), Grid(rows), *notes]
+    cases = "" if held_out else f", on {BASES[found.basis]}"
+    return [Heading(f"How informative the evidence is{cases}"), Grid(rows), *notes]

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.document import WAITING
@@ -11,11 +9,11 @@ from bayesdec_gui.display.estimates import auc_cell, rate_cell
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.evaluation.evaluator import Evaluator
-from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, shown_class, terms
 from bayesdec_gui.topics.evaluate.new_cases import evidence, leading_rates
+from bayesdec_gui.topics.evaluate.result import errors_of_cuts
 from bayesdec_gui.util.deferred import WORKING
 from bayesdec_gui.util.words import join_words
 
@@ -43,7 +41,7 @@ def finding(analysis: Analysis) -> Finding | None:
         return Finding(WORKING, [KeyFigure("", WAITING)])
     metrics, points = leading
     basis = metrics.performance.basis
-    opening = f"On {BASES[basis]}, this rule {'should' if basis == 'held-out data' else 'would'}"
+    opening = "On new cases, this rule should" if basis == "held-out data" else f"On {BASES[basis]}, this rule would"
     if evaluator.positive is not None and points:
         clauses, figures = _of_a_test(analysis, evaluator, metrics, points)
     else:
@@ -66,32 +64,22 @@ def _key_figure(name: str, cell: str) -> KeyFigure:
 def _of_a_test(
     analysis: Analysis, evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint]
 ) -> tuple[list[str], list[KeyFigure]]:
-    """Describe a rule for two classes. With several cuts, the lowest makes the misses and the highest the alarms."""
-    positive, performance = evaluator.positive or 0, metrics.performance
-    lowest, highest = points[0], points[-1]
-    ours, other = analysis.scenario.classes[positive], analysis.scenario.classes[1 - positive]
-    figures = []
-    for name, k, point in (("sensitivity", positive, lowest), ("specificity", 1 - positive, highest)):
-        among = np.zeros(performance.confusion.shape, bool)
-        among[k] = True
-        is_positive = np.isin(np.arange(len(analysis.policy.actions)), point.positive_actions)
-        counted = among & (is_positive if k == positive else ~is_positive)
-        rate = float(performance.conditional[counted].sum())
-        figures.append(_rate(name, min(rate, 1.0), rate_interval(performance, counted, among)))
+    """Describe a rule for two classes by what it misses, and by what it clears or leaves between its cuts."""
+    scenario, positive = analysis.scenario, evaluator.positive or 0
+    found = errors_of_cuts(metrics.performance, points, positive)
+    ours, other = (shown_class(scenario, scenario.classes[k]) for k in (positive, 1 - positive))
+    rules_out, rules_in = (" to rule out", " to rule in") if len(points) > 1 else ("", "")
+    figures = [
+        _rate(f"sensitivity{rules_out}", found.sensitivity, found.sensitivity_interval),
+        _rate(f"specificity{rules_in}", found.specificity, found.specificity_interval),
+    ]
     if len(points) == 1:
         return [f"find {figures[0].value} of “{ours}”", f"clear {figures[1].value} of “{other}”"], figures
-    between = [a for a in lowest.positive_actions if a not in highest.positive_actions]
-    actions = analysis.policy.actions
-    share, names = rate_cell(performance.confusion[:, between].sum()), " or ".join(f"“{actions[a]}”" for a in between)
-    is_rejected = analysis.scenario.reject is not None and between == [len(actions) - 1]
-    figures[0] = figures[0]._replace(name="sensitivity to rule out")
-    figures[1] = figures[1]._replace(name="specificity to rule in")
-    clauses = [
-        f"miss {rate_cell(max(1 - lowest.rates[1], 0))} of “{ours}”",
-        f"choose “{actions[highest.above]}” for {rate_cell(highest.rates[0])} of “{other}”",
-        f"leave {share} of all cases undecided" if is_rejected else f"send {share} of all cases to {names}",
-    ]
-    return clauses, figures
+    actions, share = analysis.policy.actions, rate_cell(found.share_between)
+    names = " or ".join(f"“{shown_action(scenario, actions[a])}”" for a in found.between)
+    is_rejected = scenario.reject is not None and found.between == [len(actions) - 1]
+    rest = f"leave {share} of all cases undecided" if is_rejected else f"send {share} of all cases to {names}"
+    return [f"miss {rate_cell(found.missed)} of “{ours}”", rest], figures
 
 
 def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str], list[KeyFigure]]:
@@ -99,7 +87,7 @@ def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str
     words = terms(analysis.scenario)
     risk = number(words.shown(performance.risk), 3)
     clauses, figures = [f"{'lose' if words.sign > 0 else 'gain'} {risk} a case"], []
-    figures.append(KeyFigure(words.heading.lower(), risk))
+    figures.append(KeyFigure(words.risk, risk))
     if performance.error_rate is not None:
         figures.append(_rate("error rate", performance.error_rate))
         clauses.append(f"name the wrong class in {figures[-1].value} of cases")

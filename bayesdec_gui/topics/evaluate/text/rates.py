@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.display.abridging import Row, abridged
 from bayesdec_gui.display.document import Block, ColouredName, Grid, footnote
 from bayesdec_gui.display.estimates import number_cell, rate_cell
 from bayesdec_gui.display.formats import number, percent, probability, with_error
@@ -17,6 +18,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 
 _SHARES, _RATIOS = ("Sensitivity", "Specificity", "PPV", "NPV"), ("LR+", "LR−")
 _MOST_COLUMNS = 4  # more classes than this get a row each
+_MOST_BRIEF_COLUMNS = 2
 _ABBREVIATIONS = "PPV and NPV, positive and negative predictive value; LR, likelihood ratio."
 
 
@@ -160,3 +162,36 @@ def accuracy_table(
     note = " ".join(filter(None, [*notes, methods if is_counted else "", remark, _ABBREVIATIONS]))
     grid = Grid(rows, header, name="accuracy", caption=f"Accuracy for {subject}, {cases}", note=note)
     return [grid, *footnote(*notes)]
+
+
+def brief_accuracy_table(
+    tests: Sequence[Test], table: Sequence[Block], with_counts: bool, by_class: bool
+) -> list[Block]:
+    """Return one set of the rows of an `accuracy_table`: the cross-validated ones, if every test has them."""
+    is_held_out, names = all(each.held_out for each in tests), (*_SHARES, *_RATIOS)
+
+    def cells(test: Test) -> list[str]:
+        if not is_held_out:
+            return _cells(test, with_counts and len(tests) == 1)
+        if isinstance(test.held_out, str):
+            return [test.held_out] * len(names)
+        return _cells(test._replace(metrics=test.held_out), with_counts=False)
+
+    metrics, positive, rows = tests[0].metrics, tests[0].positive, list[Row]()
+    header: Row = ("Class" if by_class else "Positive result",)
+    if goes_down := by_class or len(tests) > _MOST_BRIEF_COLUMNS:
+        header = (*header, *names[:2])
+        rows += [(each.name, *cells(each)[:2]) for each in tests]
+    else:
+        header = (*header, *(each.name for each in tests))
+        if any(each.action for each in tests):
+            rows.append(("Action", *(each.action for each in tests)))
+        rows += zip(names, *map(cells, tests), strict=True)
+    notes = [
+        "cross-validated" if is_held_out else "on the rows that chose the rule" * any(each.held_out for each in tests),
+        "95% intervals" * (metrics.rates(positive, tests[0].positive_actions).intervals is not None),
+        "± sampling error" * (metrics.performance.method == "quasi-Monte Carlo"),
+        "" if goes_down or metrics.is_at_own_mix else f"prevalence {percent(metrics.priors[positive])}",
+    ]
+    note = "; ".join(filter(None, notes))
+    return [abridged(table, rows, header), *footnote(note and f"{note[0].upper()}{note[1:]}.")]

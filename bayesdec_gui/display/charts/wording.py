@@ -1,0 +1,24 @@
+"""Puts a chart's title, axes and legend into the words of the scenario's reader."""
+
+from dataclasses import replace
+
+from bayesdec_gui.display.charts.marks import Chart
+from bayesdec_gui.display.vocabulary import worded
+from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.model.terms import shown_action, uses_plain_words
+
+
+def in_readers_words(scenario: Scenario, chart: Chart) -> Chart:
+    """Return the chart with plain words for the textbook's symbols, unless the scenario is a typed model."""
+    if not uses_plain_words(scenario):
+        return chart
+    own_names = {*scenario.classes, *variables(scenario)}
+
+    def text(old: str) -> str:
+        return old if old in own_names else worded(scenario, shown_action(scenario, old))
+
+    keys = {key: text(key) for key in {mark.key for mark in chart.marks}}
+    marks = [mark if keys[mark.key] == mark.key else replace(mark, key=keys[mark.key]) for mark in chart.marks]
+    return replace(
+        chart, title=text(chart.title), x_label=text(chart.x_label), y_label=text(chart.y_label), marks=marks
+    )
