@@ -11,7 +11,7 @@ from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario, per_case_names
-from bayesdec_gui.model.terms import shown_action
+from bayesdec_gui.model.terms import shown_action, shown_actions
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -57,7 +57,7 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
     """
     losses = analysis.losses if policy is None else policy.losses
     return [
-        *map(ColouredName, losses.actions, colours_of_actions(losses)),
+        *map(ColouredName, shown_actions(analysis.scenario, losses.actions), colours_of_actions(losses)),
         ColouredName("impossible", MUTED),
     ]
 

@@ -1,5 +1,6 @@
 """The words for results, which follow the reader, and whether the user stated losses or utilities."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bayesdec_gui.model.likelihoods.features import Table
@@ -70,3 +71,8 @@ def shown_action(scenario: Scenario, name: str) -> str:
     """Return an action's name for people to read. Programs get the stored one, such as "say 1"."""
     guess = name.removeprefix("say ")
     return f"say {shown_class(scenario, guess)}" if guess != name and guess in scenario.classes else name
+
+
+def shown_actions(scenario: Scenario, names: Iterable[str]) -> list[str]:
+    """Return the `shown_action` of each name."""
+    return [shown_action(scenario, name) for name in names]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import UNSET
 
-from bayesdec_gui.display.abridging import abridged
+from bayesdec_gui.display.abridging import Row, abridged
 from bayesdec_gui.display.document import Block, Grid, Paragraph, standing_alone
 from bayesdec_gui.display.estimates import auc_cell, bare, number_cell, rate_cell
 from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value_text, percent
@@ -22,7 +22,7 @@ from bayesdec_gui.util.words import join_words
 
 _FIGURE_NAMES = ("AUC", "Calibration slope", "Calibration intercept", "Brier score")
 _MOST_GROUPS_ACROSS = 3
-_LESSER_ROWS = ("Brier score", "PPV", "NPV", "LR")
+_LESSER_ROWS = ("Brier score", "PPV", "NPV", "LR", "Specificity for ")
 _LEVEL = 0.05
 _NONE = "–"
 
@@ -139,11 +139,14 @@ def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]
 def brief_validation_table(table: Sequence[Block]) -> Grid:
     """Return the main rows of a `validation_table`, with no counts, and intervals only for the validation."""
     whole = standing_alone(table, 0)
-    rows = [
-        (name, _without_counts(str(own)), *(bare(str(each)) for each in others))
-        for name, own, *others in whole.rows
-        if not str(name).startswith(_LESSER_ROWS)
-    ]
+    rows = list[Row]()
+    for name, own, *others in ([str(cell) for cell in row] for row in whole.rows):
+        if name.startswith(_LESSER_ROWS):
+            continue
+        figure, _, cut = name.partition(", ") if name.startswith(("Sensitivity,", "Specificity,")) else (name, "", "")
+        if cut and figure == "Sensitivity":  # the cut gets a row of its own, to keep the names short
+            rows.append(("Positive result", cut, *[""] * len(others)))
+        rows.append((figure, _without_counts(own), *("" if figure == "Positive result" else bare(x) for x in others)))
     return abridged(table, rows, [str(each).partition(",")[0] for each in whole.header])
 
 

@@ -46,7 +46,7 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
             *coefficient_blocks(analysis),
         ]
     table = accuracy_blocks(analysis, in_brief=True)
-    blocks = [*table[:-1], *_loss_blocks(analysis, evaluator), *warning_blocks(analysis), *table[-1:]]
+    blocks = [*table[:1], *_loss_blocks(analysis, evaluator), *table[1:-1], *warning_blocks(analysis), *table[-1:]]
     if odds_ratios := coefficient_blocks(analysis):
         blocks.append(Fold("Odds ratios", lambda: unfolded(odds_ratios)))
 
@@ -63,7 +63,8 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
 def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     """Return the rule's expected loss, on new cases if these chose it, above that of the best single action."""
     report, scenario, words = risk_report(analysis, evaluator), analysis.scenario, terms(analysis.scenario)
-    leading = report.risks.cross_validated if leads_with_new_cases(analysis, evaluator) else report.risks
+    is_held_out = leads_with_new_cases(analysis, evaluator) and not evaluator.needs_no_folds
+    leading = report.risks.cross_validated if is_held_out else report.risks
     if leading is UNSET:
         own = WAITING
     elif report.performance.method == "quasi-Monte Carlo":
@@ -73,7 +74,10 @@ def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
         own = approximately(report.risks.sampled) + number_cell(words.shown(leading.risk), interval)
     constant = report.risks.best_constant
     always = f"Always “{shown_action(scenario, constant.action)}”{', limits aside' if scenario.limits else ''}"
-    rows = [("This rule", own), (always, number(words.shown(constant.risk), 3))]
+    rows = [
+        ("This rule, on new cases" if is_held_out else "This rule", own),
+        (always, number(words.shown(constant.risk), 3)),
+    ]
     notes = [*risk_notes(report), *typical_case_notes(scenario, report.performance)]
     return [Grid(rows, ("", words.risk.capitalize())), *footnote(*notes)]
 

@@ -1,12 +1,13 @@
 """The finding that opens the page of results: one sentence, and up to three figures."""
 
+from functools import partial
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.document import WAITING
 from bayesdec_gui.display.estimates import auc_cell, rate_cell
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Performance
@@ -52,8 +53,10 @@ def finding(analysis: Analysis) -> Finding | None:
     return Finding(f"{opening} {join_words(clauses)}.", figures[:3])
 
 
-def _rate(name: str, rate: float, interval: tuple[float, float] | None = None) -> KeyFigure:
-    return _key_figure(name, rate_cell(rate, interval))
+def _share(performance: Performance, rate: float, interval: tuple[float, float] | None = None) -> str:
+    """Format a rate as the table below does, which gives a digit more if it was neither counted nor sampled."""
+    is_exact = interval is None and performance.basis == "model" and performance.method != "quasi-Monte Carlo"
+    return percent(rate) if is_exact else rate_cell(rate, interval)
 
 
 def _key_figure(name: str, cell: str) -> KeyFigure:
@@ -66,20 +69,20 @@ def _of_a_test(
 ) -> tuple[list[str], list[KeyFigure]]:
     """Describe a rule for two classes by what it misses, and by what it clears or leaves between its cuts."""
     scenario, positive = analysis.scenario, evaluator.positive or 0
-    found = errors_of_cuts(metrics.performance, points, positive)
+    found, share = errors_of_cuts(metrics.performance, points, positive), partial(_share, metrics.performance)
     ours, other = (shown_class(scenario, scenario.classes[k]) for k in (positive, 1 - positive))
     rules_out, rules_in = (" to rule out", " to rule in") if len(points) > 1 else ("", "")
     figures = [
-        _rate(f"sensitivity{rules_out}", found.sensitivity, found.sensitivity_interval),
-        _rate(f"specificity{rules_in}", found.specificity, found.specificity_interval),
+        _key_figure(f"sensitivity{rules_out}", share(found.sensitivity, found.sensitivity_interval)),
+        _key_figure(f"specificity{rules_in}", share(found.specificity, found.specificity_interval)),
     ]
     if len(points) == 1:
         return [f"find {figures[0].value} of “{ours}”", f"clear {figures[1].value} of “{other}”"], figures
-    actions, share = analysis.policy.actions, rate_cell(found.share_between)
+    actions, left = analysis.policy.actions, share(found.share_between)
     names = " or ".join(f"“{shown_action(scenario, actions[a])}”" for a in found.between)
     is_rejected = scenario.reject is not None and found.between == [len(actions) - 1]
-    rest = f"leave {share} of all cases undecided" if is_rejected else f"send {share} of all cases to {names}"
-    return [f"miss {rate_cell(found.missed)} of “{ours}”", rest], figures
+    rest = f"leave {left} of all cases undecided" if is_rejected else f"send {left} of all cases to {names}"
+    return [f"miss {share(found.missed)} of “{ours}”", rest], figures
 
 
 def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str], list[KeyFigure]]:
@@ -89,9 +92,9 @@ def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str
     clauses, figures = [f"{'lose' if words.sign > 0 else 'gain'} {risk} a case"], []
     figures.append(KeyFigure(words.risk, risk))
     if performance.error_rate is not None:
-        figures.append(_rate("error rate", performance.error_rate))
+        figures.append(_key_figure("error rate", _share(performance, performance.error_rate)))
         clauses.append(f"name the wrong class in {figures[-1].value} of cases")
     if analysis.scenario.reject is not None:
-        figures.append(_rate("undecided", float(performance.confusion[:, -1].sum())))
+        figures.append(_key_figure("undecided", _share(performance, performance.reject_rate)))
         clauses.append(f"leave {figures[-1].value} undecided")
     return clauses, figures

@@ -168,7 +168,8 @@ def brief_accuracy_table(
     tests: Sequence[Test], table: Sequence[Block], with_counts: bool, by_class: bool
 ) -> list[Block]:
     """Return one set of the rows of an `accuracy_table`: the cross-validated ones, if every test has them."""
-    is_held_out, names = all(each.held_out for each in tests), (*_SHARES, *_RATIOS)
+    is_held_out = all(each.held_out for each in tests)
+    names = (*_SHARES, *_RATIOS) if len(tests) == 1 else _SHARES
 
     def cells(test: Test) -> list[str]:
         if not is_held_out:
@@ -178,7 +179,7 @@ def brief_accuracy_table(
         return _cells(test._replace(metrics=test.held_out), with_counts=False)
 
     metrics, positive, rows = tests[0].metrics, tests[0].positive, list[Row]()
-    header: Row = ("Class" if by_class else "Positive result",)
+    header: Row = ("Class" if by_class else "Positive",)
     if goes_down := by_class or len(tests) > _MOST_BRIEF_COLUMNS:
         header = (*header, *names[:2])
         rows += [(each.name, *cells(each)[:2]) for each in tests]
@@ -186,7 +187,7 @@ def brief_accuracy_table(
         header = (*header, *(each.name for each in tests))
         if any(each.action for each in tests):
             rows.append(("Action", *(each.action for each in tests)))
-        rows += zip(names, *map(cells, tests), strict=True)
+        rows += zip(names, *map(cells, tests), strict=False)
     notes = [
         "cross-validated" if is_held_out else "on the rows that chose the rule" * any(each.held_out for each in tests),
         "95% intervals" * (metrics.rates(positive, tests[0].positive_actions).intervals is not None),
