@@ -61,7 +61,7 @@ def _shared_order(rows: Sequence[RuleAtValue]) -> list[int] | None:
         return None
 
 
-def _cut_texts(row: RuleAtValue) -> list[str]:
+def cut_texts(row: RuleAtValue) -> list[str]:
     """Return the text of the lower end of each stretch but the first."""
     cuts = [each.low for each in row.stretches[1:]]
     if isinstance(row.axis, Rule1D):
@@ -71,7 +71,7 @@ def _cut_texts(row: RuleAtValue) -> list[str]:
 
 def _starts(row: RuleAtValue) -> dict[int, str]:
     """Return the text of the cut above which each action is taken."""
-    return dict(zip((each.action for each in row.stretches), ["−∞", *_cut_texts(row)], strict=True))
+    return dict(zip((each.action for each in row.stretches), ["−∞", *cut_texts(row)], strict=True))
 
 
 def _in_words(row: RuleAtValue, actions: Sequence[ColouredName]) -> str:
@@ -85,4 +85,4 @@ def _in_words(row: RuleAtValue, actions: Sequence[ColouredName]) -> str:
                 by_action.setdefault(action, []).append(outcome)
         return "; ".join(f"{actions[a]} if {join_words(abbreviate(names), 'or')}" for a, names in by_action.items())
     first, *rest = (actions[each.action].text for each in row.stretches)
-    return ", ".join(abbreviate([first, *map("{} above {}".format, rest, _cut_texts(row))]))
+    return ", ".join(abbreviate([first, *map("{} above {}".format, rest, cut_texts(row))]))

@@ -8,15 +8,18 @@ import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import NamedTuple
 from urllib.parse import quote
 
 from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.display.notation.plain import plain
 from bayesdec_gui.display.notation.tree import Equation
-from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, ColourId
+from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, TEXT, ColourId
 
 _UNBROKEN = ' style="white-space:pre"'
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
+_MOST_SPANS_ACROSS = 5  # a page gives a rule with more as a table
+_HATCHING = ";background-image:repeating-linear-gradient(135deg,#fffc 0 3px,#0000 3px 6px)"
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,63 @@ class Grid:
         return self if self.whole is None else replace(self, rows=self.whole().rows, whole=None)
 
 
+class Span(NamedTuple):
+    """Holds one part of a strip: an action, and where it is taken."""
+
+    action: ColouredName
+    where: str
+    """A phrase such as "below 0.07", or the outcomes that lead to the action."""
+    share: float = 1.0
+    """Its width, relative to the others in its band. Strips are not to scale, so that every name has room."""
+
+
+class Band(NamedTuple):
+    """Holds one row of a strip."""
+
+    spans: Sequence[Span]
+    cuts: Sequence[str] = ()
+    """The value between each span and the next. There are none between outcomes."""
+    label: str = ""
+    """The cases that it is for, such as one amount or one group, if the strip has several bands."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Holds a rule as coloured spans, with the cuts between them and the actions' names."""
+
+    along: str
+    """What the rule goes by, such as a score's name."""
+    bands: Sequence[Band]
+    in_words: Sequence["Block"]
+    """The same rule as sentences and tables, for wherever it cannot be drawn."""
+    by: str = ""
+    """What the bands' labels are values of, if there are several bands."""
+    note: str = ""
+    """What the spans leave out, such as the action for a missing score."""
+
+
+class KeyFigure(NamedTuple):
+    """Holds one headline figure, as text."""
+
+    name: str
+    value: str
+    interval: str = ""
+    """The ends of its 95% interval, as in "48 to 76"."""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Holds a few headline figures, to be shown large and side by side."""
+
+    figures: Sequence[KeyFigure]
+
+    @property
+    def in_words(self) -> Sequence["Block"]:
+        """The same figures as a table."""
+        rows = [(name[:1].upper() + name[1:], value, ends and f"({ends})") for name, value, ends in self.figures]
+        return [Grid(rows if any(row[2] for row in rows) else [row[:2] for row in rows])]
+
+
 @dataclass(frozen=True)
 class Equations:
     """Holds lines of working, which are aligned on their first equals signs."""
@@ -97,7 +157,7 @@ class Fold:
     """Makes the details, so that no work goes into them while they are folded away."""
 
 
-Block = Heading | Paragraph | Grid | Equations | Fold
+Block = Heading | Paragraph | Grid | Strip | Figures | Equations | Fold
 Step = tuple[str, Sequence[Block]]
 """The title and the body of one worked step."""
 FOLD_SCHEME = "fold"
@@ -126,6 +186,15 @@ def unfolded(blocks: Iterable[Block]) -> list[Block]:
     return [each for block in blocks for each in (unfolded(block.contents()) if isinstance(block, Fold) else [block])]
 
 
+def _without_drawings(blocks: Iterable[Block]) -> list[Block]:
+    """Return the blocks unfolded, with strips and headline figures as the tables that say the same."""
+    return [
+        each
+        for block in unfolded(blocks)
+        for each in (unfolded(block.in_words) if isinstance(block, Strip | Figures) else [block])
+    ]
+
+
 def folded_if(is_long: bool, title: str, contents: Callable[[], Sequence[Block]]) -> list[Block]:
     """Return the contents, or if they are long a fold of them, so that they cost an edit nothing until it is opened."""
     return [Fold(title, contents)] if is_long else list(contents())
@@ -144,7 +213,7 @@ def standing_alone(blocks: Sequence[Block], position: int) -> Grid:
 def as_text(blocks: Iterable[Block]) -> str:
     """Render blocks as plain text, with tables in aligned columns."""
     lines: list[str] = []
-    for block in unfolded(blocks):
+    for block in _without_drawings(blocks):
         match block:
             case Heading(text):
                 lines += ["", text]
@@ -167,6 +236,36 @@ def _as_mathml(block: Equations) -> str:
     from bayesdec_gui.display.notation.working import working_html  # the window's start needs none of it
 
     return working_html(block.rows)
+
+
+def _columns_html(kind: str, rows: Iterable[Sequence[tuple[str, str]]], count: int) -> str:
+    """Return a table of equal, centred columns from each cell's style and markup. Qt and browsers both draw it."""
+    cell = f'<td align="center" width="{100 // count}%" style="text-align:center;border:0;padding:2px 4px;'
+    body = "".join("<tr>" + "".join(f'{cell}{style}">{text}</td>' for style, text in row) + "</tr>" for row in rows)
+    style = "table-layout:fixed;width:100%;max-width:36em;border-collapse:collapse;margin:8px 0"
+    return f'<table class="{kind}" width="99%" cellspacing="0" style="{style}">{body}</table>'
+
+
+def _strip_html(strip: Strip, css_colour: Callable[[ColourId], str]) -> str:
+    spans, quiet = strip.bands[0].spans, f"color:{css_colour(MUTED)}"
+    fills = (css_colour(each.action.colour_id) + _HATCHING * (each.action.colour_id == REJECTED) for each in spans)
+    rows = [
+        [("font-weight:600;vertical-align:bottom", html.escape(each.action.text)) for each in spans],
+        [(f"print-color-adjust:exact;font-size:8px;background-color:{fill}", "&nbsp;") for fill in fills],
+        [("vertical-align:top", html.escape(each.where)) for each in spans],
+    ]
+    note = f'<p style="{quiet}">{html.escape(strip.note)}</p>' if strip.note else ""
+    return f'<p style="{quiet}">By {html.escape(strip.along)}:</p>{_columns_html("strip", rows, len(spans))}{note}'
+
+
+def _figures_html(figures: Sequence[KeyFigure], css_colour: Callable[[ColourId], str]) -> str:
+    rows = [
+        [("font-size:x-large;font-weight:600", html.escape(each.value)) for each in figures],
+        [("vertical-align:top", html.escape(each.name)) for each in figures],
+    ]
+    if any(each.interval for each in figures):
+        rows.append([(f"color:{css_colour(MUTED)}", html.escape(ends and f"({ends})")) for _, _, ends in figures])
+    return _columns_html("figures", rows, len(figures))
 
 
 def as_html(
@@ -212,6 +311,12 @@ def as_html(
                 parts.append(f"<p><strong>{html.escape(text)}</strong></p>")
             case Paragraph(text, is_quiet):
                 parts.append(f"<p{quiet_style if is_quiet else ''}>{html.escape(text)}</p>")
+            case Strip(bands=[band]) if not block.by and len(band.spans) <= _MOST_SPANS_ACROSS:
+                parts.append(_strip_html(block, css_colour))
+            case Strip():
+                parts.append(as_html(block.in_words, css_colour, paper, opened, equations, table_links))
+            case Figures(figures):
+                parts.append(_figures_html(figures, css_colour))
             case Equations():
                 parts.append(equations(block))
             case Grid(cells, header, text_columns):
@@ -236,7 +341,7 @@ def as_latex(blocks: Iterable[Block]) -> str:
     from bayesdec_gui.display.notation.working import working_latex
 
     parts = []
-    for block in unfolded(blocks):
+    for block in _without_drawings(blocks):
         match block:
             case Heading(text):
                 parts.append(rf"\subsubsection*{{{latex_text(text)}}}")

@@ -7,6 +7,7 @@ from itertools import islice
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
@@ -87,3 +88,8 @@ def free_rejection_notes(losses: Losses) -> list[str]:
 def trial_label(at: float, line: Rule1D | None) -> str:
     """Return the label of the user's own threshold, which is on a line or else on the log likelihood ratio."""
     return f"{'log LR' if line is None else 'x̂'} = {entered_text(at)}"
+
+
+def writes_percentages(scenario: Scenario) -> bool:
+    """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
+    return uses_plain_words(scenario) or bool(scenario.limits)

@@ -11,12 +11,14 @@ from bayesdec_gui.analysis.figures import cut_intervals
 from bayesdec_gui.display.by_value import by_value_blocks
 from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import (
+    Band,
     Block,
     ColouredName,
     Fold,
     Grid,
     Heading,
     Paragraph,
+    Span,
     folded_if,
     footnote,
     unfolded,
@@ -24,6 +26,7 @@ from bayesdec_gui.display.document import (
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.overruling import prices_text
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.coding import Coding
@@ -64,7 +67,7 @@ def _goes_above(line: Rule1D, cut: float) -> bool:
     return not isinstance(line, ScoreRule) or line.goes_above(cut)
 
 
-def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
+def region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     """Return the phrase that completes "If x is …" for a region, given the text for each of its ends."""
     if isinstance(line, ScoreRule) or (line.policy.has_fixed_cuts and not line.is_discrete):
         conditions = []
@@ -87,7 +90,7 @@ def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
 
 
-def _ratings_text(region: Region, coding: Coding) -> str:
+def ratings_text(region: Region, coding: Coding) -> str:
     """Return the names of the ratings that lie in a region, or "" if none does."""
     names = {x: text for text, x in reversed(coding.ratings) if region.low < x < region.high}
     is_clear = not any(x in (region.low, region.high) for _, x in coding.ratings)
@@ -99,7 +102,7 @@ def _region_table(line: Rule1D, coding: Coding, actions: Sequence[ColouredName],
     texts = edge_texts(line)
     rows = [
         (
-            _region_text(line, region, texts) + (f" ({names})" if (names := _ratings_text(region, coding)) else ""),
+            region_text(line, region, texts) + (f" ({names})" if (names := ratings_text(region, coding)) else ""),
             actions[region.action],
             percent(region.probability) if region.probability >= _NEGLIGIBLE_SHARE else "≈ 0",
         )
@@ -152,15 +155,40 @@ def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], shares: 
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
 
-def _posterior_table(rule: Rule, k: int, actions: Sequence[ColouredName]) -> list[Block]:
-    """Return a two-class rule as a table of the action for each range of class k's posterior."""
-    order = [rule.odds_cuts[0].below, *(cut.above for cut in rule.odds_cuts)]
+def posterior_name(scenario: Scenario, k: int) -> str:
+    """Return what to call class k's posterior."""
+    name = scenario.classes[k]
+    return f"probability of {name}" if uses_plain_words(scenario) else f"P({name}|x)"
+
+
+def _posterior_texts(scenario: Scenario, posteriors: Sequence[float]) -> list[str]:
+    """Format rising posteriors so that each differs from the next, and from certainty."""
+    if not uses_plain_words(scenario):
+        return distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1]
+    return [f"{text}%" for text in distinct_texts([0.0, *(100 * each for each in posteriors), 100.0], 100.0)[1:-1]]
+
+
+def band_between(actions: Sequence[ColouredName], cuts: Sequence[str]) -> Band:
+    """Return the band of some actions that follow each other along a number, with these cuts between them."""
+    if not cuts:
+        return Band([Span(actions[0], "any value")])
+    ranges = [f"below {cuts[0]}", *map("{} to {}".format, cuts, cuts[1:]), f"above {cuts[-1]}"]
+    return Band(list(map(Span, actions, ranges)), cuts)
+
+
+def posterior_band(scenario: Scenario, rule: Rule, actions: Sequence[ColouredName]) -> Band:
+    """Return a two-class rule as the action for each range of the positive class's posterior."""
+    k, order = stated_positive(scenario) or 0, [rule.odds_cuts[0].below, *(cut.above for cut in rule.odds_cuts)]
     if k == 1:  # the cuts are in order of the first class's posterior
         order.reverse()
-    ends = distinct_texts([0.0, *sorted(cut.posteriors[k] for cut in rule.odds_cuts), 1.0], 1.0)[1:-1]
-    ranges = [f"below {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
-    rows: list[Sequence[str | ColouredName]] = [(text, actions[a]) for text, a in zip(ranges, order, strict=True)]
-    return [Grid(rows, (f"If P({rule.model.classes[k]}|x) is", "then"), text_columns=2)]
+    ends = _posterior_texts(scenario, sorted(cut.posteriors[k] for cut in rule.odds_cuts))
+    return band_between([actions[a] for a in order], ends)
+
+
+def has_few_combinations(rule: Rule) -> bool:
+    """Return whether every variable has outcomes, and so few that each combination of them can be listed."""
+    variables = rule.model.variables
+    return bool(variables) and 0 < math.prod(len(each.outcomes) for each in variables) <= _MOST_COMBINATIONS
 
 
 def _general_rule_blocks(scenario: Scenario, rule: Rule, actions: Sequence[ColouredName]) -> list[Block]:
@@ -170,27 +198,30 @@ def _general_rule_blocks(scenario: Scenario, rule: Rule, actions: Sequence[Colou
     else one sentence.
     """
     all_variables = rule.model.variables
-    if all_variables and 0 < math.prod(len(each.outcomes) for each in all_variables) <= _MOST_COMBINATIONS:
+    if has_few_combinations(rule):
         rows: list[Sequence[str | ColouredName]] = [
             (*values, actions[action]) for values, action in actions_by_combination(rule).items()
         ]
         return [Grid(rows, (*(each.name for each in all_variables), "then"), text_columns=len(all_variables) + 1)]
     if rule.odds_cuts:
-        return _posterior_table(rule, stated_positive(scenario) or 0, actions)
+        rows = [(each.where, each.action) for each in posterior_band(scenario, rule, actions).spans]
+        return [Grid(rows, (f"If {posterior_name(scenario, stated_positive(scenario) or 0)} is", "then"), 2)]
     words, level = terms(scenario), rule.policy.confidence_level
     unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
     limits = "" if rule.policy.adjustment is None else ", except where the limits need another"
     return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}{limits}.")]
 
 
-def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Block]:
-    """Return the table of class k's posterior and likelihood ratio at each threshold, if there are two classes."""
-    if not has_break_evens(rule):
+def _likelihood_ratio_blocks(scenario: Scenario, rule: Rule, line: Rule1D | None) -> list[Block]:
+    """Return the table of the posterior and the likelihood ratio at each threshold, if there are two classes."""
+    if not has_break_evens(rule) or not scenario.features:
         return []
+    k, is_plain = stated_positive(scenario) or 0, uses_plain_words(scenario)
+    name, write = posterior_name(scenario, k), percent if is_plain else probability
     first, second = rule.model.classes[k], rule.model.classes[1 - k]
     found, labels = cuts(rule, line, k), {} if line is None else edge_texts(line)
     posteriors = sorted({cut.posteriors[first] for cut in found if cut.posteriors is not UNSET})
-    texts = dict(zip(posteriors, distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
+    texts = dict(zip(posteriors, _posterior_texts(scenario, posteriors), strict=True))
     rows, jumps = [], list[Block]()
     for cut in found:
         label = f"{cut.below} or {cut.above}" if cut.at is UNSET else labels[cut.at]
@@ -199,13 +230,17 @@ def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Bl
             rows.append((label, break_even, number(cut.likelihood_ratio)))
         elif line is not None and cut.at is not UNSET and len(jumps) < _MOST_JUMPS:
             before, after = posteriors_beside(line, cut.at, k)
-            change = f"{'rises' if after > before else 'falls'} from {probability(before)} to {probability(after)}"
+            change = f"{'rises' if after > before else 'falls'} from {write(before)} to {write(after)}"
             crossed = f"your break-even of {break_even}" if break_even else "more than one break-even"
             if rule.is_limited:
                 crossed += ", which the limits may have moved from where your losses alone would put it"
-            jumps.append(Paragraph(f"At {label}, P({first}|x) {change}, so it crosses {crossed}."))
+            jumps.append(Paragraph(f"At {label}, {'the ' * is_plain}{name} {change}, so it crosses {crossed}."))
+    if not rows:
+        return jumps
+    if is_plain:
+        return [Grid(rows, ("Threshold", name, "likelihood ratio")), *jumps]
     note = Paragraph(f"LR is the likelihood ratio there: p(x|{first}) / p(x|{second}).", quiet=True)
-    return [Grid(rows, ("Threshold", f"P({first}|x)", "LR")), note, *jumps] if rows else jumps
+    return [Grid(rows, ("Threshold", name, "LR")), note, *jumps]
 
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
@@ -265,7 +300,7 @@ def _reasons(analysis: Analysis) -> list[Block]:
         return []
     overruling = overruling_of(analysis)
     prices = "" if overruling is None else prices_text(overruling)
-    odds = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)
+    odds = _likelihood_ratio_blocks(analysis.scenario, analysis.rule, analysis.line)
     return [Paragraph(prices), *odds] if prices else odds
 
 
@@ -277,7 +312,7 @@ def _group_blocks(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = []
     for column, lines in group_lines(analysis).items():
         is_long = bool(chosen) or len(lines) > _MOST_UNFOLDED_ROWS
-        blocks += folded_if(is_long, f"In each {column}", partial(_group_table, column, lines))
+        blocks += folded_if(is_long, f"In each {column}", partial(group_table, column, lines))
     if chosen:
         return [*blocks, Paragraph(f"For {join_words([f'{column} = {name}' for column, name in chosen.items()])}:")]
     text = f"A new or blank {join_words(columns, 'or')} gets the rule that meets the limits on all rows together."
@@ -287,13 +322,14 @@ def _group_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
+def group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
+    """Return the table of where each action is taken in each group."""
     actions = lines[0].line.policy.actions
     used = list(dict.fromkeys(region.action for _, line in lines for region in line.regions))
 
     def stretches(line: Rule1D, action: int) -> str:
         texts = edge_texts(line)
-        found = (_region_text(line, each, texts) for each in line.regions if each.action == action)
+        found = (region_text(line, each, texts) for each in line.regions if each.action == action)
         return " or ".join(found).replace(" and ", ", ") or "never"
 
     rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]

@@ -69,7 +69,7 @@ def performance_blocks(analysis: Analysis, with_risk: bool = True) -> list[Block
         if (deferred := on_new_cases(analysis)) is not None:
             return new_case_blocks(analysis, analysis.need(deferred), with_risk)
     except Pending as pending:
-        return [Heading(_cases_title(analysis)), Paragraph(pending.message, quiet=True)]
+        return [Heading(cases_title(analysis)), Paragraph(pending.message, quiet=True)]
     except Unavailable:
         pass  # the figures on the rows say why
     return [*rule_performance_blocks(analysis), *_trust_blocks(analysis)]
@@ -89,7 +89,7 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
     estimates = _estimate_blocks(analysis, expected.performance)
-    return [Heading(_cases_title(analysis)), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
+    return [Heading(cases_title(analysis)), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
 
 
 def _is_a_plain_count(analysis: Analysis) -> bool:
@@ -98,7 +98,8 @@ def _is_a_plain_count(analysis: Analysis) -> bool:
     return analysis.policy.has_fixed_cuts and not has_gaps
 
 
-def _cases_title(analysis: Analysis) -> str:
+def cases_title(analysis: Analysis) -> str:
+    """Return the heading for the figures of a rule that comes from data."""
     return "On the data" if _is_a_plain_count(analysis) else ON_NEW_CASES
 
 
@@ -180,7 +181,7 @@ def expectation_blocks(analysis: Analysis) -> list[Block]:
     except Unavailable:
         return []
     claim = f"is {risk}" if _is_a_plain_count(analysis) else f"should be {risk}, by cross-validation in {FOLDS} folds"
-    return [Paragraph(f"{_cases_title(analysis)}, this rule's {words.heading.lower()} {claim}.", strong=True)]
+    return [Paragraph(f"{cases_title(analysis)}, this rule's {words.heading.lower()} {claim}.", strong=True)]
 
 
 def risk_notes(report: RiskReport) -> list[str]:
@@ -197,7 +198,7 @@ def risk_notes(report: RiskReport) -> list[str]:
     return notes
 
 
-def _rate_text(value: float, performance: Performance, error: float) -> str:
+def accurate_rate(value: float, performance: Performance, error: float) -> str:
     """Format a probability to the accuracy of the method that computed it, which may be off by `error`."""
     if performance.method == "quasi-Monte Carlo":
         return with_error(value, error) if value > error else f"< {number(value + error, 1)}"
@@ -214,11 +215,16 @@ def _integrated_text(value: float, error: float) -> str:
     return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
 
 
-def _risk_row(scenario: Scenario, performance: Performance) -> tuple[str, str]:
-    words = terms(scenario)
+def accurate_risk(performance: Performance, words: Terms) -> str:
+    """Format the rule's risk to the accuracy of the method that computed it."""
     format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
     risk, error = words.sign * performance.risk, performance.risk_error
-    return words.heading, f"{format_with_error(risk, error) if format_with_error and error else number(risk)} a case"
+    return format_with_error(risk, error) if format_with_error and error else number(risk)
+
+
+def _risk_row(scenario: Scenario, performance: Performance) -> tuple[str, str]:
+    words = terms(scenario)
+    return words.heading, f"{accurate_risk(performance, words)} a case"
 
 
 def _performance_tables(scenario: Scenario, performance: Performance, first_rows: list[tuple[str, str]]) -> list[Block]:
@@ -227,7 +233,7 @@ def _performance_tables(scenario: Scenario, performance: Performance, first_rows
 
     def rate_text(value: float, interval: Interval | UnsetType, cells: Bools) -> str:
         ends = "" if interval is UNSET else f" ({interval_text(interval, lambda end: probability(end, 2))})"
-        return _rate_text(value, performance, performance.error_in(cells)) + ends
+        return accurate_rate(value, performance, performance.error_in(cells)) + ends
 
     if performance.error_cells is not None:
         metrics.append(
@@ -319,7 +325,7 @@ def gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
     least = analysis.peek(least_error(analysis))
     rows = [
         ("Mahalanobis distance", number(pair.mahalanobis)),
-        ("Least possible error", WAITING if least is None else _rate_text(least.risk, least, least.risk_error)),
+        ("Least possible error", WAITING if least is None else accurate_rate(least.risk, least, least.risk_error)),
         (f"Chernoff bound, at s = {number(pair.chernoff_s)}", number(pair.chernoff_bound)),
         ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
     ]

@@ -1,0 +1,114 @@
+"""Picks the three figures that say best how well the rule does."""
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline, on_new_cases, positive_class
+from bayesdec_gui.display.document import WAITING, Block, Figures, Heading, KeyFigure, footnote
+from bayesdec_gui.display.estimates import number_cell, rate_cell
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.rule_words import BASES, free_rejection_notes, typical_text, writes_percentages
+from bayesdec_gui.display.vocabulary import uses_plain_words
+from bayesdec_gui.editing.edits.losses import states_no_costs
+from bayesdec_gui.evaluation.intervals import rate_interval
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.model.rule_options import REJECT
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.evaluate.text.overall import accurate_rate, accurate_risk, cases_title
+from bayesdec_gui.util.arrays import Bools
+from bayesdec_gui.util.deferred import Pending, Unavailable
+
+
+def headline_blocks(analysis: Analysis) -> list[Block]:
+    """Return a heading that names the cases, up to three figures and any note; or nothing if there are no cases.
+
+    For a rule that was chosen on data, the figures are those on new cases, with 95% intervals.
+    """
+    if (deferred := on_new_cases(analysis)) is not None:
+        try:
+            return _blocks(analysis, cases_title(analysis), *analysis.need(deferred))
+        except Pending as pending:
+            return _waiting(cases_title(analysis), pending)
+        except Unavailable:
+            pass  # the rows themselves still give figures, and the heading says so
+    if (on_any := headline(analysis)) is None:
+        return []
+    try:
+        performance = analysis.need(on_any)
+    except Pending as pending:
+        return _waiting("Over all cases", pending)
+    except Unavailable:
+        return []
+    title = "Over all cases" if performance.basis == "model" else f"On {BASES[performance.basis]}"
+    is_assumed = performance.basis == "model" and analysis.scenario.data is not None
+    return _blocks(analysis, title + ", if the model holds" * is_assumed, performance, None)
+
+
+def _waiting(title: str, pending: Pending) -> list[Block]:
+    return [Heading(title), Figures([KeyFigure(pending.message, WAITING)])]
+
+
+def _blocks(analysis: Analysis, title: str, performance: Performance, interval: Interval | None) -> list[Block]:
+    scenario, words, positive = analysis.scenario, terms(analysis.scenario), positive_class(analysis)
+    is_plain, notes = uses_plain_words(scenario), free_rejection_notes(analysis.losses)
+    if performance.counts is None:
+        figures = [_figure(words.risk, accurate_risk(performance, words))]
+    else:
+        ends = None if interval is None else map(words.shown, interval)
+        figures = [_figure(words.risk, number_cell(words.shown(performance.risk), ends))]
+    if is_plain and positive is not None and (points := RuleMetrics(performance).points(analysis.rule, positive)):
+        figures = [*_of_a_test(analysis, performance, positive, points), *figures[states_no_costs(scenario) :]]
+        notes += _between_notes(analysis, performance, points)
+    else:
+        if performance.error_cells is not None:
+            figures.append(_rate(analysis, "error rate", performance, performance.error_cells))
+        if analysis.losses.rejects:
+            figures.append(_rate(analysis, "undecided", performance, performance.reject_cells))
+        if scenario.features:
+            figures.append(
+                KeyFigure(f"{words.payoff} with no evidence", number(words.shown(performance.best_constant[1])))
+            )
+    if performance.losses.per_case and performance.counts is None:
+        notes.append(f"With every case at {typical_text(scenario)}.")
+    if any(" to " in each.interval for each in figures):
+        title += ", with 95% intervals"
+    return [Heading(title), Figures(figures[:3]), *footnote(*notes)]
+
+
+def _figure(name: str, cell: str) -> KeyFigure:
+    value, _, ends = cell.replace(" ± ", " (± ").partition(" (")
+    return KeyFigure(name, value, ends.removesuffix(")"))
+
+
+def _rate(analysis: Analysis, name: str, performance: Performance, cells: Bools) -> KeyFigure:
+    rate = min(float(performance.confusion[cells].sum()), 1.0)
+    if performance.counts is not None or writes_percentages(analysis.scenario):
+        return _figure(name, rate_cell(rate, rate_interval(performance, cells)))
+    return _figure(name, accurate_rate(rate, performance, performance.error_in(cells)))
+
+
+def _of_a_test(
+    analysis: Analysis, performance: Performance, positive: int, points: list[OperatingPoint]
+) -> list[KeyFigure]:
+    """Return the sensitivity and the specificity. Of several cuts, the lowest makes misses and the highest alarms."""
+    figures = []
+    for name, k, point in (("sensitivity", positive, points[0]), ("specificity", 1 - positive, points[-1])):
+        among = np.zeros(performance.confusion.shape, bool)
+        among[k] = True
+        is_positive = np.isin(np.arange(len(analysis.policy.actions)), point.positive_actions)
+        counted = among & (is_positive == (k == positive))
+        rate = min(float(performance.conditional[counted].sum()), 1.0)
+        figures.append(_figure(name, rate_cell(rate, rate_interval(performance, counted, among))))
+    return figures
+
+
+def _between_notes(analysis: Analysis, performance: Performance, points: list[OperatingPoint]) -> list[str]:
+    """Say how many cases lie between the cuts, without which the two rates would flatter the rule."""
+    between = [a for a in points[0].positive_actions if a not in points[-1].positive_actions]
+    if not between:
+        return []
+    names = " or ".join(f"“{analysis.policy.actions[a]}”" for a in between)
+    fate = "are left undecided" if names == f"“{REJECT}”" and analysis.losses.rejects else f"get {names}"
+    return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, and count as no error."]
