@@ -7,6 +7,7 @@ from itertools import islice
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
@@ -95,3 +96,8 @@ def actions_if_certain(analysis: Analysis, positive: int) -> tuple[str, str]:
     losses = analysis.losses
     ours, other = (losses.actions[losses.action_for_class[k]] for k in (positive, 1 - positive))
     return shown_action(analysis.scenario, ours), shown_action(analysis.scenario, other)
+
+
+def writes_percentages(scenario: Scenario) -> bool:
+    """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
+    return uses_plain_words(scenario) or bool(scenario.limits)
