@@ -57,7 +57,7 @@ def _plot(
 
 
 WHAT_IF = {
-    "tornado": _plot("Tornado", sensitivity.tornado, _observation_is_possible),
+    "tornado": _plot("Tornado", sensitivity.tornado, _observation_is_possible, height=80, stand_in={"has_axes": False}),
     "sweep": _plot(
         "The rule against an input",
         sensitivity.rule_by_input,

@@ -26,13 +26,12 @@ from bayesdec_gui.display.cures import with_flags
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.overwriting import Output, check_replaceable
-from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.paper import at_size
 from bayesdec_gui.files.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
 from bayesdec_gui.files.scenario_file import load, save
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
-from bayesdec_gui.model.formulas import typed_number
 from bayesdec_gui.model.scenario import Scenario, inputs_of
 from bayesdec_gui.topics.inputs.text import backwards_warning
 from bayesdec_gui.util.atomic import write_atomically
@@ -265,12 +264,7 @@ def _export(args: argparse.Namespace) -> None:
     if kind in formats.RESULTS:
         content = exports.export_numbers(analysis, figure if args.plot else None, kind)
     else:
-        paper = replace(Paper.default_for(figure), dpi=args.dpi)
-        if args.size is not None:
-            sides = args.size.lower().replace("×", "x").split("x")
-            if len(sides) != 2:
-                raise ScenarioError(f"--size takes millimetres as WIDTHxHEIGHT, such as 160x120, not “{args.size}”")
-            paper = Paper(typed_number(sides[0]), typed_number(sides[1]), args.dpi)
+        figure, paper = at_size(figure, args.size, args.dpi)
         content = startup.picture_without_window(analysis, figure, kind, paper)
     write_atomically(args.output, content)
 

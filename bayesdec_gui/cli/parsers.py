@@ -111,7 +111,7 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
     export.add_argument(
         "--marginalise", action="store_true", help="marginalise the other features, rather than hold those observed"
     )
-    export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
+    export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120; or slide")
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG or a TIFF (default: %(default)s)")
     _add_style_flags(export)
     report = command("report")

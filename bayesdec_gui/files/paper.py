@@ -1,12 +1,14 @@
 """The physical size of an exported figure."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from bayesdec_gui.catalogue.plots import PLOTS
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.style import USUAL_TEXT_SIZE
 from bayesdec_gui.files.formats import BITMAPS
+from bayesdec_gui.model.formulas import typed_number
 from bayesdec_gui.util.checks import Domain, ScenarioError
 
 SIDE = Domain("from 40 to 1200 mm", 40, 1200)
@@ -62,3 +64,28 @@ class Paper:
         width, height = self.pixels
         if kind in BITMAPS and (width * height > _MOST_PIXELS or max(width, height) > _MOST_PIXELS_PER_SIDE):
             raise ScenarioError(f"an image of {width} × {height} pixels is too large; lower the size or the dpi")
+
+
+SLIDE = Paper(320, 170, 150)
+
+
+def text_size_on_a_slide(figure: Figure) -> float:
+    """Return the size of text, in points, that can be read across a room and leaves the plots their space."""
+    return {1: 16, 2: 14}.get(len(figure.plots), 13)
+
+
+def at_size(figure: Figure, size: str | None, dpi: int = Paper.dpi) -> tuple[Figure, Paper]:
+    """Return a figure and its paper, for a `size` of "slide", millimetres such as "160x120", or None for the default.
+
+    A slide enlarges text of the usual size.
+    """
+    if size is None:
+        return figure, replace(Paper.default_for(figure), dpi=dpi)
+    if size == "slide":
+        if figure.style.text_size == USUAL_TEXT_SIZE:
+            figure = replace(figure, style=replace(figure.style, text_size=text_size_on_a_slide(figure)))
+        return figure, replace(SLIDE, dpi=dpi)
+    sides = str(size).lower().replace("×", "x").split("x")
+    if len(sides) != 2:
+        raise ScenarioError(f"a size (size=) is “slide” or millimetres as WIDTHxHEIGHT, such as 160x120, not “{size}”")
+    return figure, Paper(typed_number(sides[0]), typed_number(sides[1]), dpi)

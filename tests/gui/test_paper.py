@@ -10,7 +10,7 @@ from bayesdec_gui.catalogue.plots import styled_charts
 from bayesdec_gui.display.charts.marks import Area
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
-from bayesdec_gui.gui.plotting.legend import title_and_legend
+from bayesdec_gui.gui.plotting.legend import legend
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 
 
@@ -41,7 +41,7 @@ def test_the_accuracy_table_is_copied_and_exported_and_a_curve_renamed(open_app,
         app.named(name).click()
     dialog = app.window.findChild(FigureDialog)
     (chart,) = styled_charts(dialog._analysis, dialog._figure)
-    (entry,) = (each.text for each in title_and_legend(chart) if each.colour_id is not None)
+    (entry,) = (each.text for each in legend(chart))
     assert entry.startswith("Marker, AUC 0.") and not any(isinstance(each, Area) for each in chart.marks)
     dialog.reject()
 
@@ -53,5 +53,5 @@ def test_three_curves_in_greyscale_each_have_their_own_dashes_in_the_legend():
     result = bd.compare(*scenarios, data={"y": list("aababb"), "x": [1, 2, 3, 4, 5, 6]})
     picture = result.plot("compared-roc", greyscale=True, bands=False)
     (chart,) = styled_charts(picture._analysis, picture._figure)
-    entries = [each for each in title_and_legend(chart) if each.colour_id is not None]
+    entries = legend(chart)
     assert len({each.swatch for each in entries}) == len(entries) == 3 and all(each.is_long for each in entries)

@@ -60,7 +60,7 @@ def test_a_figure_s_style_is_written_and_remembered(open_app, user, tmp_path):
     app = open_app()
     app.menu("Figure…")
     remembered = app.named("Format").currentText(), app.named("Text size").value(), app.named("Title").text()
-    assert (*remembered, app.named("Greyscale").isChecked()) == ("TIFF image", 12, "Figure 1", True)
+    assert (*remembered, app.named("Greyscale").isChecked()) == ("TIFF image", 13, "Figure 1", True)
 
 
 def test_exercises_and_a_handout_are_exported(open_app, user, tmp_path):

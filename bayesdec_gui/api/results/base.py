@@ -11,7 +11,7 @@ from bayesdec_gui.display.charts.style import FigureStyle
 from bayesdec_gui.display.document import Block, as_html, as_text
 from bayesdec_gui.editing.sheets.colours import SERIES, ColourId
 from bayesdec_gui.files.formats import PICTURES, format_of
-from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.paper import Paper, at_size
 from bayesdec_gui.util.atomic import StrPath, write_atomically
 
 Renderer = Callable[[Analysis, Figure, str, Paper], bytes]
@@ -39,13 +39,15 @@ class Picture:
     def __repr__(self) -> str:
         return f"<Picture of {', '.join(self._figure.plots)}>"
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, size: str | None = None) -> None:
         """Write the plots to a file.
 
         Parameters
         ----------
         path : path
             Its ending chooses the format: .png, .svg or .pdf.
+        size : str, optional
+            "slide", or millimetres such as "160x120". By default it suits a page of text.
 
         Examples
         --------
@@ -53,8 +55,8 @@ class Picture:
         >>> scenario = bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y")
         >>> bd.evaluate(scenario).plot("roc").save("roc.svg")
         """
-        paper = Paper.default_for(self._figure)
-        write_atomically(path, self._render(self._analysis, self._figure, format_of(path, PICTURES), paper))
+        figure, paper = at_size(self._figure, size)
+        write_atomically(path, self._render(self._analysis, figure, format_of(path, PICTURES), paper))
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         paper = replace(Paper.default_for(self._figure), dpi=_INLINE_DPI)

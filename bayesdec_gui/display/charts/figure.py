@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import ScaleChoice
 from bayesdec_gui.display.charts.style import FigureStyle
@@ -11,6 +12,7 @@ from bayesdec_gui.display.formats import abbreviate, entered_text
 from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario, covariates_in_losses, feature_of, variables
+from bayesdec_gui.rules.by_value import groups_shown
 from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.words import join_words
 
@@ -57,7 +59,7 @@ def _counts_as_gap(scenario: Scenario, name: str) -> bool:
 
 
 def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
-    """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
+    """Return caption sentences that say which group is shown, and what is done with each variable not on an axis."""
     on_axes = analysis.rule.model.variables_on_axes(shown)
     others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
     held, observation = slicer.held, _observation_of(analysis.scenario)
@@ -75,6 +77,8 @@ def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[
         "Not observed, and so averaged over:": marginalised,
         "Not observed, and so counted as missing:": as_gaps,
     }
-    return [
+    caption = [
         f"{opening} {join_words(abbreviate(names, text=with_value))}." for opening, names in groups.items() if names
     ]
+    own = {name: group for name, group in groups_shown(analysis.rule).items() if name not in (*observed, *on_axes)}
+    return [f"The regions are for {held_text(own)}.", *caption] if own else caption

@@ -88,6 +88,8 @@ class Patch(Mark):
     y: Range
     label: str = ""
     opacity: float = 0.24
+    short_label: str = ""
+    """What it says if `label` does not fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,6 +245,8 @@ class Chart:
     """The same for y."""
     has_axes: bool = True
     """False for a diagram, whose positions mean nothing."""
+    row_heights: Range | None = None
+    """The least and the greatest pixels for a unit of y, if each is a row of text. The last rows may then not fit."""
     integer_x: bool = False
     """Whether the x axis has ticks at whole numbers only."""
     zooms: bool = True

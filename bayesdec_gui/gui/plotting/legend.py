@@ -1,10 +1,13 @@
-"""Lays out and paints a chart's title, legend and caption as pieces of text that wrap into lines."""
+"""Lays out and paints a chart's title, legend and caption, with every name in full."""
 
-from collections.abc import Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple, get_args
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bayesdec_gui.display.charts.marks import (
@@ -24,15 +27,16 @@ from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
 from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded
-from bayesdec_gui.gui.widgets.theme import Theme
+from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 
 _SWATCH_WIDTH = 20  # pixels
 _ENTRY_GAP = 14  # pixels after a legend entry
 _MAX_LEGEND_ENTRIES = 14
+_LEAST_INDENT = 4  # pixels, for text that needs the room above the left axis
 
 
 class Piece(NamedTuple):
-    """Holds one word or one legend entry, which is never split between lines."""
+    """Holds a title, a sentence of a caption, or a legend entry."""
 
     text: str
     bold: bool = False
@@ -52,105 +56,147 @@ class Piece(NamedTuple):
         """The pixels that the swatch takes up before the text."""
         if self.colour_id is None:
             return 0
-        return (4 if self.swatch == "ramp" else 2 if self.is_long else 1) * _SWATCH_WIDTH
+        return (3 if self.swatch == "ramp" else 2 if self.is_long else 1) * _SWATCH_WIDTH
 
 
-_NEW_LINE = Piece("")  # recognised by identity
-
-
-def _legend_entries(mark: Mark) -> list[Piece]:
-    """Return a mark's entry in the legend. A heat map has two, for the labels on each side of its colour scale."""
+def legend_entry(mark: Mark) -> Piece:
+    """Return a mark's entry in the legend."""
     match mark:
         case HeatMap():
-            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], colour_id=mark.colour_id, swatch="ramp")]
+            return Piece(f"{mark.key}: {' to '.join(mark.ends)}", colour_id=mark.colour_id, swatch="ramp")
         case IntervalBand() | Whisker():
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")
         case Curve() if mark.opacity < 1:
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="area")
         case Curve():
             text = f"{mark.key}, AUC {mark.auc}" if mark.shows_auc and mark.auc else mark.key
             is_thick = mark.dash != "solid" and mark.width >= 2
-            return [Piece(text, colour_id=mark.colour_id, swatch=mark.dash, is_thick=is_thick)]
+            return Piece(text, colour_id=mark.colour_id, swatch=mark.dash, is_thick=is_thick)
         case Patch():
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="region")
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=mark.opacity)]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=mark.opacity)
         case Shape():
             swatch: Literal["region", "solid"] = "region" if mark.region else "solid"
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch=swatch)]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch=swatch)
         case Area():
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=max(mark.opacity, AREA_OPACITY))]
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=max(mark.opacity, AREA_OPACITY))
     shaded = isinstance(mark, Bars) and mark.bottom is not None
-    return [Piece(mark.key, colour_id=mark.colour_id, swatch="area" if shaded else "bar")]
+    return Piece(mark.key, colour_id=mark.colour_id, swatch="area" if shaded else "bar")
 
 
-def title_and_legend(chart: Chart) -> list[Piece]:
-    """Return the words of the title, then each distinct legend entry, with areas, regions and intervals last."""
+def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
+    """Return each distinct legend entry, with areas, regions and intervals last.
+
+    It leaves out those `given` by an earlier plot, and that of the only solid curve if the title starts with its name.
+    """
     keyed = [mark for mark in chart.marks if mark.key] if chart.has_legend else []
-    if not (keyed or chart.title):
-        return []
-    distinct = dict.fromkeys(entry for mark in keyed for entry in _legend_entries(mark))
-    entries = sorted(distinct, key=lambda entry: entry.swatch in ("area", "region", "whisker"))
+    distinct = dict.fromkeys(map(legend_entry, keyed))
+    solid = [entry for entry in distinct if entry.swatch == "solid"]
+    titled = solid if len(solid) == 1 and f"{chart.title} ".startswith(f"{solid[0].text} ") else []
+    entries = [entry for entry in distinct if entry not in given and entry not in titled]
+    entries.sort(key=lambda entry: entry.swatch in ("area", "region", "whisker"))
     if any(entry.is_thick for entry in entries):
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
-    if len(entries) > _MAX_LEGEND_ENTRIES:
+    if len(entries) > _MAX_LEGEND_ENTRIES + 1:
         entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
-    title = [Piece(word, bold=True) for word in chart.title.split()]
-    return [*title, Piece(" "), *entries] if title else entries
+    return entries
 
 
-def caption(chart: Chart) -> list[Piece]:
-    """Return the words of the caption, with a line break between sentences."""
-    pieces: list[Piece] = []
-    for sentence in chart.caption:
-        pieces += [*map(Piece, sentence.split()), _NEW_LINE]
-    return pieces[:-1]
+def _lines(text: str, metrics: QFontMetricsF, room: float) -> Iterator[str]:
+    """Break a text into lines of at most `room` pixels: between words, or inside one that is too long by itself."""
+    while metrics.horizontalAdvance(text) > room and len(text) > 1:
+        ends = range(1, len(text))
+        fitting = max(bisect_right(ends, room, key=lambda end: metrics.horizontalAdvance(text[:end])), 1)
+        end = text.rfind(" ", 0, fitting + 1) + 1 or fitting
+        yield text[:end].rstrip()
+        text = text[end:].lstrip()
+    if text:
+        yield text
 
 
-class FlowingText(pg.GraphicsWidget):
-    """Shows pieces of text from left to right, starting a new line when one is full."""
+def _column_widths(widths: Sequence[float], room: float) -> list[float]:
+    """Return the widths, gaps included, of the columns that hold entries of these widths in the fewest rows."""
+    for rows in range(1, len(widths)):
+        count = math.ceil(len(widths) / rows)
+        columns = [max(widths[i::count]) + _ENTRY_GAP for i in range(count)]
+        if sum(columns) - _ENTRY_GAP <= room:
+            return columns
+    return [max(widths) + _ENTRY_GAP]
+
+
+class TextBlock(pg.GraphicsWidget):
+    """Shows sentences, each from a new line, and then a legend.
+
+    The legend follows the last sentence if all of it fits there. Otherwise it has a line of its own, or columns.
+    """
 
     def __init__(self, font: QFont) -> None:
         super().__init__()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
         self._regular_font, self._bold_font = font, bold
-        self._content: tuple[Sequence[Piece], float, Theme, float] | None = None
+        self._content: tuple[Sequence[Piece], Sequence[Piece], float, float] | None = None
+        self._theme = LIGHT
         self.text_height = 0
         """The pixels that the lines take up, as last laid out."""
-        self._placed: list[tuple[Piece, QRectF]] = []
+        self.placed: list[tuple[Piece, QRectF]] = []
+        """Each line of a sentence or an entry, with the rectangle that it fills."""
 
     def _font_of(self, piece: Piece) -> QFont:
         return self._bold_font if piece.bold else self._regular_font
 
-    def display(self, pieces: Sequence[Piece], width: float, theme: Theme, indent: float) -> None:
-        """Lay out the pieces in lines that run from `indent` to `width`, in pixels, and set `text_height`."""
-        if (pieces, width, theme, indent) == self._content:
+    def _width_of(self, piece: Piece) -> float:
+        return piece.swatch_width + QFontMetricsF(self._font_of(piece)).horizontalAdvance(piece.text)
+
+    def display(
+        self, sentences: Sequence[Piece], entries: Sequence[Piece], width: float, theme: Theme, indent: float
+    ) -> None:
+        """Lay out the text up to `width` pixels, and set `text_height`. It starts at `indent` if that costs no line."""
+        if (sentences, entries, width, indent) == self._content and theme is self._theme:
             return
-        self._content, self._placed = (pieces, width, theme, indent), []
-        x, y = indent, 0.0
-        for piece in pieces:
-            metrics = QFontMetricsF(self._font_of(piece))
-            swatch_width = piece.swatch_width
-            room = (width - indent - swatch_width) * (0.8 if swatch_width and not piece.is_long else 1)
-            text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, room)
-            length = swatch_width + metrics.horizontalAdvance(text)
-            if (x + length > width or piece is _NEW_LINE) and x > indent:
-                x, y = indent, y + ROW_HEIGHT
-            if piece is _NEW_LINE:
-                continue
-            self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW_HEIGHT)))
-            x += length + (_ENTRY_GAP if swatch_width else metrics.horizontalAdvance(" "))
-        self.text_height = int(y) + ROW_HEIGHT + 4 if pieces else 0
+        self._content, self._theme = (sentences, entries, width, indent), theme
+        rows, self.placed = self._lay_out(sentences, entries, indent, width)
+        if rows > 1:
+            fewer, placed = self._lay_out(sentences, entries, _LEAST_INDENT, width)
+            if fewer < rows:
+                rows, self.placed = fewer, placed
+        self.text_height = rows * ROW_HEIGHT + 4 if rows else 0
         self.update()
+
+    def _lay_out(
+        self, sentences: Sequence[Piece], entries: Sequence[Piece], left: float, right: float
+    ) -> tuple[int, list[tuple[Piece, QRectF]]]:
+        """Return how many rows the text needs between two edges, and where each of its lines lies."""
+        placed: list[tuple[Piece, QRectF]] = []
+
+        def put(piece: Piece, x: float, row: int) -> int:
+            """Place a piece, and return the first row below it."""
+            for text in _lines(piece.text, QFontMetricsF(self._font_of(piece)), right - x - piece.swatch_width + 0.01):
+                line = piece._replace(text=text)
+                placed.append((line, QRectF(x, row * ROW_HEIGHT + 2, self._width_of(line), ROW_HEIGHT)))
+                x, row, piece = x + piece.swatch_width, row + 1, piece._replace(colour_id=None)
+            return row
+
+        rows = 0
+        for sentence in sentences:
+            rows = put(sentence, left, rows)
+        if not entries:
+            return rows, placed
+        widths = list(map(self._width_of, entries))
+        if placed and placed[-1][1].right() + sum(widths) + _ENTRY_GAP * len(widths) <= right:
+            left, rows = placed[-1][1].right() + _ENTRY_GAP, rows - 1
+        columns = _column_widths(widths, right - left)
+        lefts = list(accumulate(columns[:-1], initial=left))
+        for start in range(0, len(entries), len(lefts)):
+            rows = max([put(entry, x, rows) for entry, x in zip(entries[start:], lefts, strict=False)])
+        return rows, placed
 
     @guarded()
     def paint(self, painter: QPainter, *_: object) -> None:
-        if self._content is None:
-            return
-        theme = self._content[2]
+        theme = self._theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for piece, rect in self._placed:
+        for piece, rect in self.placed:
             if piece.colour_id is not None:
                 swatch_rect = QRectF(rect.left(), rect.center().y() - 5, piece.swatch_width - 4, 10)
                 _paint_swatch(painter, theme, piece, piece.colour_id, swatch_rect)

@@ -26,7 +26,7 @@ from bayesdec_gui.display.charts.marks import (
     Tile,
     Whisker,
 )
-from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, ColourId
+from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, TEXT, ColourId
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
 from bayesdec_gui.gui.plotting.hidden import without_hidden_parts
 from bayesdec_gui.gui.plotting.ink import Ink
@@ -118,7 +118,7 @@ class ChartPainter:
             self._label_dot(dot)
         for mark in marks:
             if isinstance(mark, Note):
-                self._write_note(mark)
+                self._write_note(mark, is_needed=not mark.rings or all(each.key != mark.text for each in marks))
             elif isinstance(mark, Patch):
                 self._label_patch(mark)
         for tile in sorted((mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong):
@@ -288,12 +288,12 @@ class ChartPainter:
     def _label_guide(self, guide: Guide, top: float) -> None:
         """Write a guide's label at the right end of a horizontal line, or just below `top` on a vertical one.
 
-        It slides along the line to get clear of the data, and a hint that cannot is left out. So is the repeat of a
-        label that the chart above has, if data is in its way.
+        It slides along the line to get clear of the data. The repeat of a label that the chart above has is left out
+        if data is in its way. A hint is never painted: it shows under the plots, while the pointer is on its line.
         """
-        if not guide.label:
+        if not guide.label or guide.screen_only:
             return
-        frame, width, is_needed = self._frame, self._labels.width(guide.label), not guide.screen_only
+        frame, width, is_needed = self._frame, self._labels.width(guide.label), True
         if guide.horizontal:
             right = frame.width - width - 4
             tops = [frame.y(guide.at) + shift for shift in (-ROW_HEIGHT / 2, -ROW_HEIGHT, 1)]
@@ -352,7 +352,8 @@ class ChartPainter:
                 if not self._labels.write(text, above, TEXT, further=further, is_needed=False):
                     self._labels.write(text, [(left, rect.top() + 1)] if width < rect.width() else [], TEXT)
 
-    def _write_note(self, note: Note) -> None:
+    def _write_note(self, note: Note, is_needed: bool) -> None:
+        """Write a note. One that is not needed, since the legend says the same, is left out if data would cover it."""
         text = self._labels.shorten(note.text, self._frame.width)
         width = self._labels.width(text)
         x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - ROW_HEIGHT
@@ -363,7 +364,7 @@ class ChartPainter:
             shifts = (0, ROW_HEIGHT, -ROW_HEIGHT) if note.opaque else (0,)
             places = [(x - share * width, top + shift) for shift in shifts for share in aligns]
             further = self._within(note.rings, places[0], width) if note.rings else around(places[0], _SLIDE / 2)
-            self._labels.write(text, places, note.colour_id, note.opaque, further=further)
+            self._labels.write(text, places, note.colour_id, note.opaque, further=further, is_needed=is_needed)
 
     def _within(self, rings: Sequence[Floats], place: Place, width: float) -> Iterator[Place]:
         """Yield the places round one at which a label of this width has its middle in a region."""
@@ -376,10 +377,11 @@ class ChartPainter:
 
     def _label_patch(self, patch: Patch) -> None:
         rect = self._rect_of(patch).intersected(self._frame.rect)
-        if rect.height() >= ROW_HEIGHT - 3 and (text := self._labels.shorten(patch.label, rect.width())):
+        fitting = (each for each in (patch.label, patch.short_label) if self._labels.width(each) <= rect.width())
+        if rect.height() >= ROW_HEIGHT - 3 and (text := next(fitting, "")):
             spare = (rect.width() - self._labels.width(text)) / 2
             place = rect.left() + spare, rect.center().y() - ROW_HEIGHT / 2
-            self._labels.write(text, [place], TEXT, further=_sideways(place, spare))
+            self._labels.write(text, [place], TEXT, patch.colour_id == REJECTED, further=_sideways(place, spare))
 
     def _label_tile(self, tile: Tile) -> None:
         """Write a tile's label inside it. If it does not fit, a strong tile gets it beside or above instead."""

@@ -1,5 +1,6 @@
 """Shows one chart in a pyqtgraph plot, and finds what lies under the pointer."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +9,13 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from bayesdec_gui.display.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
+from bayesdec_gui.display.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, IntervalBand, Mark, Range
 from bayesdec_gui.display.charts.positioning import in_positions
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.geometry import Frame
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
-from bayesdec_gui.gui.plotting.legend import FlowingText, caption, title_and_legend
+from bayesdec_gui.gui.plotting.legend import Piece, TextBlock, legend, legend_entry
 from bayesdec_gui.gui.plotting.painting import ChartPainter
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
@@ -61,7 +62,7 @@ class Pane:
         self._plot.destroyed.connect(self._plot.ctrlMenu.deleteLater)  # pyqtgraph makes it anyway, with no parent
         self.box = self._plot.getViewBox()
         self.box.disableAutoRange()
-        self._header, self._footer = FlowingText(font), FlowingText(font)
+        self._header, self._footer = TextBlock(font), TextBlock(font)
         self.items = (self._header, self._plot, self._footer)
         if not printing:  # these border on the marks, and would be painted afresh at every edit
             bordering: list[QGraphicsItem] = [self._header, *self._axes.values()]
@@ -74,6 +75,8 @@ class Pane:
         self._y_range = (0.0, 1.0)  # on show, not counting the room for labels above the curves
         self._shows_x_label = self._names_regions = False
         self._marks: list[Mark] = []
+        self.legend: list[Piece] = []
+        """The entries of the legend on show."""
         self._drag_labels: list[tuple[QRectF, Mark]] = []
 
     @property
@@ -83,11 +86,20 @@ class Pane:
         size = max(self.box.width(), 1), max(self.box.height(), 1)
         return Frame(tuple(x_range), tuple(y_range), *size)
 
-    def display(self, chart: Chart, theme: Theme, frozen: bool, shows_x_label: bool, names_regions: bool) -> None:
+    def display(
+        self,
+        chart: Chart,
+        theme: Theme,
+        frozen: bool,
+        shows_x_label: bool,
+        names_regions: bool,
+        given: Collection[Piece],
+    ) -> None:
         """Take a new chart to show. `lay_out_text` and `place` must follow.
 
         While `frozen`, the y scale stays put, so that what is dragged stays under the pointer. With
         `names_regions`, there is room above the curves for the names of the regions and of what the user placed.
+        The legend entries `given` by earlier plots along the same x are not repeated, and nor are their intervals.
         """
         chart = in_positions(chart)
         same_quantity = self.chart is not None and (self.chart.y_label, self.chart.y_scale) == (
@@ -99,7 +111,13 @@ class Pane:
             self._y_range = chart.y_range
         self.chart, self._theme, self._shows_x_label = chart, theme, shows_x_label
         self._names_regions = names_regions
-        self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
+        self._marks = [
+            mark
+            for mark in chart.marks
+            if not (self._printing and mark.screen_only)
+            and not (isinstance(mark, IntervalBand) and legend_entry(mark) in given)
+        ]
+        self.legend = legend(chart, given)
         if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.is_plane]:
             self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.is_plane)
         x_title = chart.x_scale.titled(chart.x_label) if shows_x_label else ""
@@ -126,9 +144,9 @@ class Pane:
     def lay_out_text(self, width: float) -> int:
         """Wrap the text to `width`, and return the height in pixels of all but the curves: text, headroom and axis."""
         assert self.chart is not None
-        indent = ROW_HEIGHT if self.chart.paired else AXIS_WIDTH
-        self._header.display(title_and_legend(self.chart), width, self._theme, indent)
-        self._footer.display(caption(self.chart), width, self._theme, indent)
+        indent = 0 if self.chart.row_heights else ROW_HEIGHT if self.chart.paired else AXIS_WIDTH
+        self._header.display([Piece(self.chart.title, bold=True)], self.legend, width, self._theme, indent)
+        self._footer.display(list(map(Piece, self.chart.caption)), [], width, self._theme, indent)
         return self._header.text_height + self._headroom + self._axis_height + self._footer.text_height
 
     def place(self, rect: QRectF, above: int, below: int, axis_width: float) -> None:
@@ -137,6 +155,9 @@ class Pane:
         plot_rect = rect.adjusted(0, above, 0, -below)
         if self.chart.equal_units:
             plot_rect = self._at_equal_units(plot_rect, axis_width)
+        y_range = self.chart.y_range
+        if self.chart.row_heights:
+            plot_rect, y_range = _fitting_rows(plot_rect, y_range, self.chart.row_heights)
         self._header.setGeometry(rect.adjusted(0, 0, 0, above - rect.height()))
         self._footer.setGeometry(QRectF(rect.left(), plot_rect.bottom(), rect.width(), below))
         laid_out = self._plot.geometry(), self._axes["bottom"].fixedHeight, self._axes["left"].fixedWidth
@@ -145,7 +166,8 @@ class Pane:
             self._axes["bottom"].setHeight(self._axis_height)
             self._plot.setGeometry(plot_rect)
             self._plot.layout.activate()
-        y_range = self.chart.y_range if self.chart.is_plane or self.chart.equal_units else self._padded_y_range()
+        if not (self.chart.is_plane or self.chart.equal_units or self.chart.row_heights):
+            y_range = self._padded_y_range()
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():
             self.box.setRange(xRange=self.chart.x_range, yRange=y_range, padding=0)
 
@@ -219,6 +241,13 @@ class Pane:
         if isinstance(nearest, Dot):
             return nearest
         return next((mark for rect, mark in self._drag_labels if rect.contains(place)), nearest)
+
+
+def _fitting_rows(room: QRectF, y_range: Range, heights: Range) -> tuple[QRectF, Range]:
+    """Return the part of `room` that a chart of rows needs, and the y range of those at its top that fit there."""
+    (low, high), (least, greatest) = y_range, heights
+    count = min(high - low, max(room.height() // least, 1))
+    return QRectF(room.left(), room.top(), room.width(), min(room.height(), count * greatest)), (high - count, high)
 
 
 def _can_keep_scale(shown: Range, wanted: Range) -> bool:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.display.charts.marks import Band, Chart
+from bayesdec_gui.gui.plotting.legend import Piece
 from bayesdec_gui.gui.plotting.pane import Pane
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.preferences import magnification
@@ -16,6 +17,8 @@ from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 _LEFT, _RIGHT, _TOP = 2, 14, 2  # margins, in pixels
 _GAP = 5  # between rows
 _MIN_CURVE_HEIGHT = 20
+_SLIDE_SHAPE = 1.6  # width ÷ height, from which plots above one another would be mere strips
+_LEAST_COLUMN_WIDTH = 270
 
 
 class Stack(pg.GraphicsView):
@@ -26,6 +29,11 @@ class Stack(pg.GraphicsView):
 
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []
+        self.may_spread = printing
+        """Whether charts that would be strips in a view as wide as a slide stand in two columns instead."""
+        self._charts: Sequence[Chart] = ()
+        self._column_sizes: list[int] = []
+        self._theme: Theme | None = None
         self._magnification = 1.0
         super().__init__(background=LIGHT.paper)
         self._printing = printing
@@ -33,7 +41,6 @@ class Stack(pg.GraphicsView):
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.viewport().setAutoFillBackground(False)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self._theme: Theme | None = None
         self._pool: list[Pane] = []  # spare panes are hidden, since closing a pyqtgraph plot is fragile
         # A real family name and a size in pixels mean the same to the screen, to SVG and to PDF.
         self._font = QFont(QFontInfo(QApplication.font()).family())
@@ -54,14 +61,27 @@ class Stack(pg.GraphicsView):
             self.resizeEvent(None)
         if len(charts) != len(self.panes):
             self._set_pane_count(len(charts))
-        labels_below = [*(chart.x_label for chart in charts[1:]), None]
-        named: list[Band] | None = None  # the regions that a chart further up has named
-        for pane, chart, below in zip(self.panes, charts, labels_below, strict=False):
+        self._charts, self._column_sizes = charts, self._split(charts)
+        named: list[Band] | None = None  # the regions that an earlier chart has named
+        given: dict[str, set[Piece]] = {}  # the legend entries so far, by the title of x
+        for i, (pane, chart) in enumerate(zip(self.panes, charts, strict=True), 1):
             bands = [mark for mark in chart.marks if isinstance(mark, Band)]
             names_regions = named is None or (bool(bands) and bands != named)
             named = bands if names_regions else named
-            pane.display(chart, theme, frozen, chart.paired or chart.x_label != below, names_regions)
+            shows_x_label = (
+                chart.paired or i in (self._column_sizes[0], len(charts)) or chart.x_label != charts[i].x_label
+            )
+            entries = set() if chart.paired else given.setdefault(chart.x_label, set())
+            pane.display(chart, theme, frozen, shows_x_label, names_regions, entries)
+            entries.update(pane.legend)
         self._arrange()
+
+    def _split(self, charts: Sequence[Chart]) -> list[int]:
+        """Return how many of the charts stand in each column. Of three, the first has a column to itself."""
+        is_wide = self.width() >= max(_SLIDE_SHAPE * self.height(), 2 * _LEAST_COLUMN_WIDTH * self._magnification)
+        if self.may_spread and is_wide and len(charts) > 1 and not any(chart.paired for chart in charts):
+            return [len(charts) // 2, len(charts) - len(charts) // 2]
+        return [len(charts)]
 
     def _set_pane_count(self, count: int) -> None:
         while len(self._pool) < count:
@@ -75,35 +95,13 @@ class Stack(pg.GraphicsView):
             for item in pane.items:
                 item.setVisible(pane in self.panes)
 
-    def _rows(self) -> list[list[Pane]]:
-        """Group the panes into rows. Two neighbours share a row if both of their charts are `paired`."""
-        rows: list[list[Pane]] = []
-        for pane in self.panes:
-            if rows and len(rows[-1]) == 1 and all(each.chart and each.chart.paired for each in (pane, *rows[-1])):
-                rows[-1].append(pane)
-            else:
-                rows.append([pane])
-        return rows
-
     def _arrange(self) -> None:
-        """Place the panes so that every chart has the same height for its curves, whatever text surrounds them."""
-        rows = self._rows()
-        if not rows:
-            return
-        width = int(self.width() / self._magnification) - _LEFT - _RIGHT
-        height = int(self.height() / self._magnification) - _TOP - _GAP * (len(rows) - 1)
-        row_heights = [_lay_out_row(row, width) for row in rows]
-        curve_height = max((height - sum(fixed for _, _, fixed in row_heights)) // len(rows), _MIN_CURVE_HEIGHT)
-        # Charts that have a row to themselves share one width of left axis, so that their x axes line up.
-        shared_axis_width = max((row[0].axis_width(width) for row in rows if len(row) == 1), default=0)
-        top = _TOP
-        for row, (above, below, fixed) in zip(rows, row_heights, strict=True):
-            pane_width = width // len(row)
-            for i, pane in enumerate(row):
-                rect = QRectF(_LEFT + i * pane_width, top, pane_width, curve_height + fixed)
-                axis_width = shared_axis_width if len(row) == 1 else pane.axis_width(rect.width())
-                pane.place(rect, above, below, axis_width)
-            top += curve_height + fixed + _GAP
+        """Place the panes in their columns."""
+        if self.panes:
+            width = int(self.width() / self._magnification) // len(self._column_sizes)
+            height, first = int(self.height() / self._magnification), self._column_sizes[0]
+            for i, panes in enumerate(filter(None, (self.panes[:first], self.panes[first:]))):
+                _arrange_column(panes, i * width + _LEFT, width - _LEFT - _RIGHT, height)
 
     def _report_zoom(self) -> None:
         self.zoomed.emit(self.sender().viewRange())
@@ -111,7 +109,39 @@ class Stack(pg.GraphicsView):
     @guarded()
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.setRange(QRectF(0, 0, self.width() / self._magnification, self.height() / self._magnification), padding=0)
-        self._arrange()
+        if self.panes and self._theme is not None and self._split(self._charts) != self._column_sizes:
+            self.display(self._charts, self._theme)
+        else:
+            self._arrange()
+
+
+def _rows(panes: Sequence[Pane]) -> list[list[Pane]]:
+    """Group panes into rows. Two neighbours share a row if both of their charts are `paired`."""
+    rows: list[list[Pane]] = []
+    for pane in panes:
+        if rows and len(rows[-1]) == 1 and all(each.chart and each.chart.paired for each in (pane, *rows[-1])):
+            rows[-1].append(pane)
+        else:
+            rows.append([pane])
+    return rows
+
+
+def _arrange_column(panes: Sequence[Pane], left: int, width: int, height: int) -> None:
+    """Place panes so that every chart has the same height for its curves, whatever text surrounds them."""
+    rows = _rows(panes)
+    height -= _TOP + _GAP * (len(rows) - 1)
+    row_heights = [_lay_out_row(row, width) for row in rows]
+    curve_height = max((height - sum(fixed for _, _, fixed in row_heights)) // len(rows), _MIN_CURVE_HEIGHT)
+    # Charts that have a row to themselves share one width of left axis, so that their x axes line up.
+    shared_axis_width = max((row[0].axis_width(width) for row in rows if len(row) == 1), default=0)
+    top = _TOP
+    for row, (above, below, fixed) in zip(rows, row_heights, strict=True):
+        pane_width = width // len(row)
+        for i, pane in enumerate(row):
+            rect = QRectF(left + i * pane_width, top, pane_width, curve_height + fixed)
+            axis_width = shared_axis_width if len(row) == 1 else pane.axis_width(rect.width())
+            pane.place(rect, above, below, axis_width)
+        top += curve_height + fixed + _GAP
 
 
 def _lay_out_row(row: Sequence[Pane], width: int) -> tuple[int, int, int]:

@@ -1,6 +1,7 @@
 """Plots of how the decision depends on the inputs: the tornado, the sweeps and the probability triangle."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Ma
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.display.formats import as_sentence, entered_text
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.display.variant_words import method_note
-from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
@@ -23,87 +24,81 @@ from bayesdec_gui.topics.sensitivity.flips import Sensitivity
 from bayesdec_gui.topics.sensitivity.result import sensitivities
 from bayesdec_gui.topics.sensitivity.ribbons import Ribbon
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions, with_two_values
-from bayesdec_gui.topics.sensitivity.text import actions_by_name, flip_condition, flip_text
+from bayesdec_gui.topics.sensitivity.text import actions_by_name, flip_condition, flip_inequality
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import rounded
 
-_MOST_BARS = 9
-_BAR_HALF_HEIGHT = 0.36
-_BAR_MM = 6
-_TORNADO_MARGINS_MM = 36
+_MOST_ROWS = 9
+_ROW_HEIGHTS = 38, 52  # the least and the greatest, in pixels
+_ROW_MM = 12
+_TORNADO_MARGINS_MM = 22
+_BAR = -0.49, -0.02  # its bottom and its top, in rows from the middle of its own
+_FURTHEST = 0.56  # of the way from the middle to an edge, which leaves room to name the action beyond a flip
 
 
 def tornado_height(analysis: Analysis) -> float:
     """Return the tornado's height on paper in millimetres, or 0 if it has no bars to show."""
     found = None if analysis.case.impossible else analysis.peek(sensitivities(analysis))
-    bars = 0 if found is None else min(len(found.sensitive), _MOST_BARS)
-    return _TORNADO_MARGINS_MM + _BAR_MM * bars if bars else 0
+    rows = 0 if found is None else min(len(found.sensitive), _MOST_ROWS)
+    return max(_TORNADO_MARGINS_MM + _ROW_MM * rows, 40) if rows else 0
 
 
 def tornado(analysis: Analysis, _: Figure) -> Chart:
-    """Plot a bar for each of the most sensitive inputs, over the changes that leave the action as it is."""
-    title = "How far each input can move"
-    shown = analysis.need(sensitivities(analysis)).sensitive[:_MOST_BARS]
-    if not shown:
-        return empty_chart(title, "No change that was tried in one input alters the decision.")
-    # The axis reaches past the furthest flip, unless that would dwarf the nearest one.
-    x_limit = 100 * min(max(1.35 * shown[-1].distance, 0.01), max(1.6, 3 * shown[0].distance))
-    shown.reverse()  # rows count from the bottom
-    actions, present = actions_by_name(analysis), coloured_actions(analysis)[analysis.case.action]
-    marks = [mark for row, each in enumerate(shown) for mark in _tornado_bar(each, actions, present, row, x_limit)]
+    """Plot a row for each of the most sensitive inputs: its value, and how far it can move before the action changes.
 
-    def row_at(point: Point) -> int:
-        return min(max(round(point.y), 0), len(shown) - 1)
+    Row i is at y = −i, and every present value at x = 0. A smaller relative change is always nearer to that.
+    """
+    title = "How far each input can move"
+    shown = analysis.need(sensitivities(analysis)).foremost[:_MOST_ROWS]
+    if not shown:
+        return replace(empty_chart(title, "No change that was tried in one input alters the decision."), has_axes=False)
+    actions, present = actions_by_name(analysis), coloured_actions(analysis)[analysis.case.action]
+    typical = float(np.median([each.distance for each in shown])) or 1.0
+    marks = [mark for row, each in enumerate(shown) for mark in _tornado_row(each, actions, present, -row, typical)]
+
+    def input_at(point: Point) -> Sensitivity:
+        return shown[min(max(round(-point.y), 0), len(shown) - 1)]
 
     def read_out(point: Point) -> str:
-        each = shown[row_at(point)]
+        each = input_at(point)
         return as_sentence("it changes if " + ", or if ".join(flip_condition(each, flip) for flip in each.flips))
 
     return paired(
         title,
-        ("change, in % of the input's value or of the amount in brackets", ""),
-        ((-x_limit, x_limit), (-0.5, len(shown) - 0.5)),
-        [*marks, Guide(0.0, colour_id=MUTED)],
-        y_names=[_row_label(each.scenario_input) for each in shown],
+        ("", ""),
+        ((-1.0, 1.0), (0.5 - len(shown), 0.5)),
+        marks,
         paired=False,
+        has_axes=False,
+        row_heights=_ROW_HEIGHTS,
         read_out=read_out,
-        link=lambda point: shown[row_at(point)].scenario_input.key,
-        hint="Click a bar to go to its cell. The input that matters most is at the top.",
+        link=lambda point: input_at(point).scenario_input.key,
+        hint="Click a row to go to its cell.",
     )
 
 
-def _row_label(scenario_input: ScenarioInput) -> str:
-    """Return an input's name and value, and what counts as 100% if that is another amount, such as a mean's sd."""
-    text = f"{scenario_input.key} = {entered_text(scenario_input.value)}"
-    if scenario_input.scale != abs(scenario_input.value):
-        text += f" (in % of {number(scenario_input.scale, 3)})"
-    return text
-
-
-def _tornado_bar(
-    sensitivity: Sensitivity, actions: Mapping[str, ColouredName], present: ColouredName, row: int, x_limit: float
+def _tornado_row(
+    sensitivity: Sensitivity, actions: Mapping[str, ColouredName], present: ColouredName, y: float, typical: float
 ) -> list[Mark]:
-    """Return one input's row: the present action between its flips, and the new action beyond each.
+    """Return one input's name and value, over a bar with the present action between its flips and the new one beyond.
 
-    x is the change in per cent. A flip beyond ±`x_limit` is shown by a label with an arrow.
+    A flip at the `typical` relative change lies half as far out as any can.
     """
-    height = row - _BAR_HALF_HEIGHT, row + _BAR_HALF_HEIGHT
-    marks: list[Mark] = []
-    possible = np.clip(100 * np.array(sensitivity.possible_changes), -x_limit, x_limit).tolist()
-    ends = list(possible)
-    for side, flip in enumerate((sensitivity.below, sensitivity.above)):
-        if flip is None:
-            continue
-        change, text = 100 * sensitivity.relative_change(flip), flip_text(sensitivity, flip)
-        ends[side] = end = min(max(change, -x_limit), x_limit)
-        if end == change:
-            beyond = (possible[0], end) if side == 0 else (end, possible[1])
-            marks.append(Patch(beyond, height, colour_id=actions[flip.action].colour_id, key=flip.action))
-        else:
-            text = f"◂ {text}" if side == 0 else f"{text} ▸"
-        align = 1 - side if abs(change) < 0.75 * x_limit else side  # outside the bar, if there is room
-        marks.append(Note(Point(end, row), text, align, middle=True))
-    return [*marks, Patch((ends[0], ends[1]), height, opacity=0.5, colour_id=present.colour_id, key=present.text)]
+    scenario_input, height = sensitivity.scenario_input, (y + _BAR[0], y + _BAR[1])
+    name = f"{scenario_input.name} = {entered_text(scenario_input.value)}"
+    kept: list[Mark] = []
+    beyond: list[Mark] = []
+    for side, flip in ((-1.0, sensitivity.below), (1.0, sensitivity.above)):
+        end = side
+        if flip is not None:
+            change, condition = abs(sensitivity.relative_change(flip)), flip_inequality(sensitivity, flip)
+            end, colour_id = side * _FURTHEST * change / (change + typical), actions[flip.action].colour_id
+            span, label = (min(end, side), max(end, side)), f"{flip.action} if {condition}"
+            beyond.append(Patch(span, height, label, 0.3, condition, colour_id=colour_id, key=flip.action))
+        span, label = (min(end, 0), max(end, 0)), "" if flip else present.text
+        kept.append(Patch(span, height, label, 0.12, colour_id=present.colour_id, key=present.text))
+    now = Dot(Point(0, sum(height) / 2), "marker", size=0.9)
+    return [*kept, *beyond, Note(Point(0, height[1]), name, may_shift=False), now]
 
 
 def _region_marks(actions: Sequence[ColouredName], ribbons: Sequence[Ribbon], y_range: Range | None) -> list[Mark]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import scenario_inputs
-from bayesdec_gui.display.document import Block, ColouredName, Grid, InputLink, Paragraph
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, InputLink, Paragraph
 from bayesdec_gui.display.formats import entered_text, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.display.waiting import when_ready
@@ -14,7 +14,6 @@ from bayesdec_gui.topics.sensitivity.result import are_limits_slow, sensitivitie
 from bayesdec_gui.util.words import join_words
 
 _MOST_TABULATED_INPUTS = 60
-_MOST_SUMMARY_INPUTS = 3
 
 
 def actions_by_name(analysis: Analysis) -> dict[str, ColouredName]:
@@ -43,15 +42,15 @@ def flip_condition(sensitivity: Sensitivity, flip: Flip) -> str:
     return f"the {scenario_input.name} is {'below' if is_below else 'above'} {value}"
 
 
-def _inequality_sign(sensitivity: Sensitivity, flip: Flip) -> str:
-    if flip is sensitivity.above:
-        return "≥" if flip.inclusive else ">"
-    return "≤" if flip.inclusive else "<"
+def flip_inequality(sensitivity: Sensitivity, flip: Flip) -> str:
+    """Format the values at which the action is another, such as "> 4.314"."""
+    signs = "<≤" if flip is sensitivity.below else ">≥"
+    return f"{signs[flip.inclusive]} {flip_text(sensitivity, flip)}"
 
 
 @when_ready()
 def sensitivity_blocks(analysis: Analysis) -> list[Block]:
-    """State the action at the observation, and tabulate the value of each input at which it would change."""
+    """State the nearest change that would alter the action at the observation, and fold away a table of them all."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
     found, actions = analysis.need(sensitivities(analysis)), analysis.policy.actions
@@ -68,8 +67,9 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
             ending = f"No one input {'that was searched ' if skipped else ''}can change that."
         return [Paragraph(f"{opening}. {ending} {skipped_note if skipped else ''}".strip())]
 
-    foremost = found.foremost[:_MOST_SUMMARY_INPUTS]
-    summary = f"{opening}, unless {'; or '.join(flip_condition(each, each.flips[0]) for each in foremost)}."
+    nearest = found.foremost[0]
+    summary = f"{opening}. The nearest change is to “{nearest.flips[0].action}”, if "
+    summary += f"{flip_condition(nearest, nearest.flips[0])}."
 
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += _limit_notes(analysis)
@@ -81,8 +81,13 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
         changes = "any change" if analysis.limits is None else "every change that was tried"
         notes.append(f"It stays the same for {changes} in {names}.")
-    table = _flips_table(sensitive[:_MOST_TABULATED_INPUTS], actions_by_name(analysis))
-    return [Paragraph(summary), table, Paragraph(" ".join(notes), quiet=True)]
+
+    def details() -> list[Block]:
+        table = _flips_table(sensitive[:_MOST_TABULATED_INPUTS], actions_by_name(analysis))
+        return [table, Paragraph(" ".join(notes), quiet=True)]
+
+    title = f"Every input, but for the {skipped}" if skipped else "Every input"
+    return [Paragraph(summary), Fold(title, details)]
 
 
 def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, ColouredName]) -> Grid:
@@ -91,8 +96,9 @@ def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, Coloure
     for each in sensitive:
         name = InputLink(each.scenario_input.name, target=each.scenario_input.key)
         for flip in each.flips:
-            condition = f"{_inequality_sign(each, flip)} {flip_text(each, flip)}"
-            rows.append((name, entered_text(each.scenario_input.value), condition, actions[flip.action]))
+            rows.append(
+                (name, entered_text(each.scenario_input.value), flip_inequality(each, flip), actions[flip.action])
+            )
     return Grid(rows, ("Input", "now", "changes it if", "to"), text_columns=4)
 
 

@@ -17,7 +17,7 @@ from bayesdec_gui.display.charts.marks import Chart, Curve
 from bayesdec_gui.display.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, curve_names, is_band, parse_range
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.files import exports, formats, paper
-from bayesdec_gui.files.paper import MM_PER_INCH, Paper
+from bayesdec_gui.files.paper import MM_PER_INCH, SLIDE, Paper
 from bayesdec_gui.gui.panels.dialogs.curve_names import CurveNames
 from bayesdec_gui.gui.panels.dialogs.figure_choices import Control, group_for, recall, remember
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
@@ -29,7 +29,6 @@ from bayesdec_gui.util.checks import Domain, ScenarioError
 from bayesdec_gui.util.progress import Cancelled
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
-_TEXT_SIZE_OF_A_STACK = 12
 _CURVE_SWITCHES = "Bands", "AUC in legend"
 Save = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 """Asks for a file name and writes it, given the formats by extension and a function from an extension to bytes.
@@ -55,7 +54,7 @@ class _Preset(NamedTuple):
 
 _PRESETS = {
     "a page": _Preset(160, None, USUAL_TEXT_SIZE, 300),
-    "a slide": _Preset(320, 170, 16, 150),
+    "a slide": _Preset(round(SLIDE.width), round(SLIDE.height), 16, SLIDE.dpi),
     "a journal, one column": _Preset(85, None, 7, 600),
     "a journal, two columns": _Preset(175, None, 8, 600),
 }
@@ -172,7 +171,7 @@ class FigureDialog(FormDialog):
         preset = _PRESETS[self._preset.currentText()]
         self._height.setValue(preset.height or round(usual.height * shrinkage))
         if preset.height:  # a slide cannot grow, so a stack of plots gets smaller text
-            self._text_size.setValue(preset.text_size if len(figure.plots) < 3 else _TEXT_SIZE_OF_A_STACK)
+            self._text_size.setValue(paper.text_size_on_a_slide(figure))
 
     def _switch_plots(self) -> None:
         """Bring back the choices for the chosen plots, and show their own words and ranges as placeholders."""

@@ -1,5 +1,6 @@
 """Evaluates a rule of two variables on a grid, and traces contours and decision regions through the values."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _COARSE_CELLS = 45  # across the grid on which regions are named
+_BISECTIONS = 6  # of a cell's side, where a boundary crosses it
 _HUGE_LEAD = 1e6  # stands in for infinity, through which no contour can be interpolated
 _LEAST_LEAD = 1e-12  # puts a tie on the side of the action that the rule chose
 
@@ -40,6 +42,34 @@ class Mesh:
             (points,), (starts,) = traced
             rings_by_level.append([] if points is None else np.split(self._corner + self._size * points, starts[1:-1]))
         return rings_by_level
+
+    def exact_outlines(self, regions: Ints, region_at: Callable[[Floats, Floats], Ints]) -> dict[int, list[Floats]]:
+        """Return the polygons round each region that is numbered from 0, given the region of each point of the grid.
+
+        Where a boundary crosses the side of a cell is found by bisection, so any rule gets smooth edges.
+        """
+        numbers = np.flatnonzero(np.bincount(regions.clip(-1) + 1)[1:]).tolist()
+        rings = [(k, ring) for k in numbers for ring in self.outlines(np.where(regions == k, 1.0, -1.0), [0.0])[0]]
+        if not rings:
+            return {}
+        points, sizes = np.vstack([ring for _, ring in rings]), [len(ring) for _, ring in rings]
+        owners = np.repeat([k for k, _ in rings], sizes)
+        origin, cell = np.array([self.x[0], self.y[0]]), np.array([self.x[1] - self.x[0], self.y[1] - self.y[0]])
+        # Each corner lies halfway between two points of the grid, or on one at the grid's rim.
+        halves = np.round(2 * (points - origin) / cell).astype(int)
+        points, crosses = origin + cell * halves / 2, (halves % 2).any(axis=1)
+        (column, row), owners = (halves[crosses] // 2).T, owners[crosses]
+        outwards = (
+            np.where(regions[row * len(self.x) + column] == owners, 1, -1)[:, None] * (halves[crosses] % 2) * cell
+        )
+        for i in range(_BISECTIONS if crosses.any() else 0):
+            is_inside = region_at(*points[crosses].T) == owners
+            points[crosses] += np.where(is_inside, 1, -1)[:, None] * outwards / 2 ** (i + 2)
+        outlines: dict[int, list[Floats]] = {k: [] for k in numbers}
+        for (k, _), ring in zip(rings, np.split(points, np.cumsum(sizes)[:-1]), strict=True):
+            is_straight = ((ring[:-2] == ring[1:-1]) & (ring[1:-1] == ring[2:])).any(axis=1)
+            outlines[k].append(np.delete(ring, 1 + np.flatnonzero(is_straight), axis=0))
+        return outlines
 
     def middles(self, regions: Ints) -> dict[int, Point]:
         """Return for each region the point that is furthest inside it, given the region of each point of the grid.

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Shape
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import padded_range
-from bayesdec_gui.display.formats import entered_text, number, percent
+from bayesdec_gui.display.formats import number
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
@@ -35,7 +34,6 @@ from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
 from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded
-from bayesdec_gui.util.words import join_words
 
 _DETAIL = 260
 _MOST_ROWS = 50_000  # of each class
@@ -111,7 +109,6 @@ class _Axis:
 class _Rows(NamedTuple):
     """Holds some rows of data, with each one's place on the plot."""
 
-    dataset: Dataset
     x: Floats
     y: Floats
     candidates: Candidates
@@ -157,51 +154,30 @@ class _Builder:
         else:
             x = belief_given(self._analysis.rule.model, columns, len(dataset)).posteriors[self._positive]
         x = np.where(belong, x, np.nan)
-        return _Rows(dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
+        return _Rows(x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
 
-    def _contents(self, rows: _Rows) -> str:
-        """Say what share of the cases lies in each action's region, and how many of those are positive."""
-        dataset, shown = rows.dataset, ~np.isnan(rows.x)
-        masses = (np.array(self._scenario.priors) / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
-        masses = (masses if dataset.weights is None else masses * dataset.weights)[shown]
-        actions = self._decide(rows.x[shown], rows.y[shown])[0].clip(-1)
-        shares, positives = self._policy.tally(
-            actions, np.array([masses, masses * (dataset.labels[shown] == self._positive)])
-        )
-        name, parts = self._scenario.classes[self._positive], list[str]()
-        for action in np.flatnonzero(shares):
-            share, mix = percent(shares[action] / shares.sum()), percent(positives[action] / shares[action])
-            text = f"{share} ({mix} {name})" if parts else f"holds {share} of cases ({mix} of them {name})"
-            parts.append(f"“{self._policy.actions[action]}” {text}")
-        return f"{join_words(parts)}." if parts else ""
-
-    def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
-        """Return the action at each of these points, and the priced risks behind it if there are any."""
+    def _decide(self, x: Floats, y: Floats) -> Ints:
+        """Return the action at each of these points. One beyond an axis counts as on its end."""
         policy, line = self._policy, self._line
+        x, y = x.clip(*self._x_axis.ends), y.clip(*self._y_axis.ends)
         if isinstance(policy.adjustment, Cuts) and line is not None:
-            return policy.adjustment.at(x), np.empty((0, len(x)))
+            return policy.adjustment.at(x)
         columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()} | {self._name: y}
         belief = self._evidence.belief(x, columns, self._positive)
         if line is not None:
             columns[line.name] = x
-        risks = policy.risks(belief.posteriors, columns)
-        return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
+        return policy.choose(belief, columns)
 
     def _regions(self) -> list[Mark]:
         mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
         x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
-        grid = np.meshgrid(x_at(mesh.x).clip(*self._x_axis.ends), y_at(mesh.y).clip(*self._y_axis.ends))
-        actions, risks = self._decide(*(each.ravel() for each in grid))
+        actions = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
         colours, marks = colours_of_actions(policy.losses), list[Mark]()
         middles = mesh.middles(actions)
-        for action in np.unique(actions[actions >= 0]).tolist():
-            # The lead over the nearest rival crosses 0 smoothly, so the outline falls between the grid's points.
-            lead = np.ones(len(actions))
-            if policy.confidence_level is None and len(risks) > 1:
-                lead = np.abs(np.nan_to_num(np.delete(risks, action, axis=0).min(axis=0) - risks[action])) + 1e-12
-            rings = mesh.outlines(np.where(actions == action, lead, -lead), [0.0])[0]
-            rings = [np.column_stack([x_at(ring[:, 0]), y_at(ring[:, 1])]) for ring in rings]
+        for action, outline in mesh.exact_outlines(actions, lambda x, y: self._decide(x_at(x), y_at(y))).items():
+            rings = [np.column_stack([x_at(ring[:, 0]), y_at(ring[:, 1])]) for ring in outline]
             marks.append(Shape(rings, True, colour_id=colours[action], key=policy.actions[action], is_answer=True))
+            marks.append(Shape(rings, is_answer=True))
             if (at := middles.get(action)) is not None:
                 marks.append(region_name(Point(float(x_at(at.x)), float(y_at(at.y))), policy.actions[action], rings))
         return marks
@@ -217,7 +193,7 @@ class _Builder:
         before = copy.copy(self)
         before._scenario, before._policy = pinned.scenario, evidence.rule.shown_policy
         before._evidence, before._line = evidence, evidence.line
-        rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
+        rings = [ring for each in before._regions() if isinstance(each, Shape) and each.region for ring in each.rings]
         return [Shape(rings, colour_id=MUTED, key="before")]
 
     def _cases(self) -> list[Mark]:
@@ -244,27 +220,20 @@ class _Builder:
 
     def _read_out(self, point: Point) -> str:
         x, y = point
-        chosen, _ = self._decide(np.clip([x], *self._x_axis.ends), np.clip([y], *self._y_axis.ends))
+        chosen = self._decide(np.array([x]), np.array([y]))
         action = coloured_actions(self._analysis)[max(chosen[0], -1)]
         return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}"
 
     def _caption(self) -> list[str]:
-        scenario, caption = self._analysis.scenario, list[str]()
-        if (rows := self._rows) is not None:
-            points = rows.candidates.points(scenario.priors).caption(
-                scenario.classes, "such rows" if any(self._held.values()) else "rows"
-            )
-            contents = self._analysis.rule_cache.computed(("contents", self._key), lambda: self._contents(rows))
-            caption += filter(None, [contents, f"{points} Any beyond an axis lie on its edge."])
-        others = [name for name in per_case_names(scenario) if name != self._name]
-        if others:
-            held = join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in others])
-            caption.append(f"The regions are for {held}.")
-        return caption
+        if self._rows is None:
+            return []
+        rows = "such rows" if any(self._held.values()) else "rows"
+        return [self._rows.candidates.points(self._scenario.priors).caption(self._scenario.classes, rows)]
 
     def chart(self) -> Chart:
-        drag = Drag("the observation", self._move)
-        held = held_text(self._held)
+        drag, scenario = Drag("the observation", self._move), self._analysis.scenario
+        others = {name: scenario.per_case[name] for name in per_case_names(scenario) if name != self._name}
+        held = held_text(self._held | others)
         return Chart(
             title=f"The action by {self._x_name} and {self._name}" + (f", for {held}" if held else ""),
             x_label=self._x_name,
@@ -275,6 +244,7 @@ class _Builder:
             y_scale=self._y_axis.scale,
             marks=[*self._regions(), *self._ghosts(), *self._cases(), *self._observation(drag)],
             zooms=False,
+            is_plane=True,
             hint="Double-click to observe there.",
             caption=self._caption(),
             read_out=self._read_out,

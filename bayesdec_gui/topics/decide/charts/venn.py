@@ -82,12 +82,13 @@ def venn_chart(builder: AxisChartBuilder) -> Chart:
     k, position = classes.index(name), int(builder.observed or 0)
     outcome = rule.outcomes[position]
     prior, evidence, joint = float(rule.priors[k]), float(rule.joint[:, position].sum()), float(rule.joint[k, position])
-    sets, outcome_colour = sets_to_scale(prior, evidence, joint), len(classes)
+    sets = sets_to_scale(prior, evidence, joint)
     marks: list[Mark] = [Shape([_rectangle(0, _WIDTH, _HEIGHT)], colour_id=MUTED)]
+    # Light, middling and dark, so that the three can be told apart without colour.
     for ring, colour, key, opacity in (
-        (sets.first, k, f"P({name}) = {probability(prior)}", 0.3),
-        (sets.second, outcome_colour, f"P({outcome}) = {probability(evidence)}", 0.3),
-        (sets.both, HIGHLIGHT, f"P(both) = {probability(joint)}", 0.6),
+        (sets.first, k, f"P({name}) = {probability(prior)}", 0.22),
+        (sets.second, MUTED, f"P({outcome}) = {probability(evidence)}", 0.55),
+        (sets.both, HIGHLIGHT, f"P(both) = {probability(joint)}", 0.9),
     ):
         marks += [Shape([ring], True, opacity=opacity, colour_id=colour, key=key), Shape([ring], colour_id=colour)]
     (left, _), (right, _) = sets.first.min(axis=0), sets.second.max(axis=0)
