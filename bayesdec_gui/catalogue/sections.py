@@ -316,6 +316,7 @@ SECTIONS = (
         to_json=sensitivity_results,
         plots=lambda _: ("tornado",),
         plot_height=tornado_height,
+        is_brief=True,
         blocks_before_plots=1,
     ),
     ResultSection(

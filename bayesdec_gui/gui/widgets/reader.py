@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QTextBrowser
 
-from bayesdec_gui.display.document import FOLD_SCHEME, Block, Equations, as_html, latex_to_paste
+from bayesdec_gui.display.document import FOLD_SCHEME, Block, Fold, Equations, as_html, latex_to_paste
 from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.display.notation.tree import Equation
 from bayesdec_gui.gui.widgets.controls import explain_terms
@@ -65,6 +65,11 @@ class ResultsBrowser(QTextBrowser):
         self._opened: set[str] = set()  # the titles of the folds that are open
         self.selectionChanged.connect(self.viewport().update)
         self.anchorClicked.connect(self._follow)
+
+    @property
+    def has_open_fold(self) -> bool:
+        """Whether the user has opened one of the folds on show."""
+        return any(isinstance(each, Fold) and each.title in self._opened for each in self._blocks)
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == FOLD_SCHEME:

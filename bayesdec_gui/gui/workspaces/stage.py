@@ -40,6 +40,7 @@ class Stage(Decide):
     def _lay_out(self) -> None:
         self._reader, self._menu = ResultsBrowser("Revealed steps"), QMenu(self)
         self._reader.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._plots.may_spread = True
         self._menu.aboutToShow.connect(self._list_plots)
         unused = QWidget(self)  # Decide keeps these up to date, but a presentation does not show them
         unused.setLayout(column(self._notes, self._controls))

@@ -69,14 +69,14 @@ class WhatIf(ReportingWorkspace):
         figure, scenario = self.figure, self.controller.scenario
         self._width_row.setVisible("study-size" in figure.plots)
         self._width.display(number(100 * (scenario.interval_width or DEFAULT_WIDTH)))
-        max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
-        self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self._counts.setVisible(self._selected_section.key == "uncertainty")
         self.prices.cells.refresh()
         self.prices.setVisible(not {"information", "plan"}.isdisjoint(figure.plots) and bool(scenario.features))
         self._show_plots_and_text(
             figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )
+        is_brief = self._selected_section.is_brief and not self._reader.has_open_fold
+        self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if is_brief else 500))  # in effect no limit
 
     def _set_width(self, text: str) -> None:
         """Set the width of the next study's intervals to so many percentage points, or to the default if empty."""
