@@ -16,6 +16,7 @@ icon = None if sys.platform == "linux" else str(root / "build" / "bayesdec.png")
 shipped = {
     "bayesdec_resources": ["resources/*.svg", "resources/*.css", "resources/*.js"],
     "bayesdec_resources/examples": ["resources/examples/*.bayesdec", "resources/examples/*.csv"],
+    "bayesdec_resources/examples/pictures": ["resources/examples/pictures/*.png"],
     "bayesdec_resources/manual": ["docs/*.md", "docs/*.json", "docs/*.png"],
 }
 data = [(str(root / pattern), folder) for folder, patterns in shipped.items() for pattern in patterns]

@@ -201,7 +201,7 @@ def show(scenario: Scenario | StrPath | None = None) -> MainWindow:
     Parameters
     ----------
     scenario : Scenario or path, optional
-        What to open. By default the window opens as it does from the command line.
+        What to open. By default the window opens on the cancer example.
 
     Returns
     -------

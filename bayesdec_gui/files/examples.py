@@ -6,6 +6,10 @@ from pathlib import Path
 
 from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
+
+FIRST_EXAMPLE = "cancer-screening"
+"""The example that the very first start shows."""
 
 
 def resource(name: str) -> Traversable:
@@ -23,10 +27,21 @@ def manual_folder() -> Path:
 
 
 def example_files() -> list[Path]:
-    """Return the paths of the example scenarios, in the order of the menu."""
+    """Return the paths of the example scenarios, in the order of their numbers."""
     return sorted(Path(str(resource("examples"))).glob(f"*{SUFFIX}"))
+
+
+def example_file(name: str) -> Path:
+    """Return the path of the example that `examples` keys by `name`. Raises ScenarioError if there is none."""
+    if (file := next((each for each in example_files() if _name_of(each) == name), None)) is None:
+        raise ScenarioError(f"there is no example called “{name}”")
+    return file
+
+
+def _name_of(file: Path) -> str:
+    return file.stem.partition("-")[2]
 
 
 def examples() -> dict[str, Scenario]:
     """Load every example scenario, keyed by its file's name without the leading number and the suffix."""
-    return {file.stem.partition("-")[2]: load(file) for file in example_files()}
+    return {_name_of(file): load(file) for file in example_files()}

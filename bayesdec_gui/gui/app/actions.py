@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from bayesdec_gui.editing.edits.structure import blank
-from bayesdec_gui.files.examples import examples, manual_folder
+from bayesdec_gui.files.examples import manual_folder
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents, recent_files
 from bayesdec_gui.gui.app.exporting import Exports
 from bayesdec_gui.gui.app.manual import Manual
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
+from bayesdec_gui.gui.app.toolbar import Toolbar
 from bayesdec_gui.gui.app.version import version
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.notes import NotesDialog
 from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
+from bayesdec_gui.gui.widgets.controls import menu_text
 from bayesdec_gui.gui.widgets.preferences import AXES, THEMES, has_large_text, settings
 
 _Key = QKeySequence.StandardKey
@@ -49,6 +49,7 @@ class WindowCommands(NamedTuple):
     reset_layout: Callable[[], None]
     set_preference: Callable[[str, object], None]
     present: Callable[[], None]
+    quit: Callable[[], None]
 
 
 class Actions:
@@ -73,7 +74,7 @@ class Actions:
             self._connect(action, _Item(action.text(), step))
         undo.setShortcuts(_Key.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        self._recent, examples_menu = QMenu("Open &recent", window), QMenu("E&xamples", window)
+        self._recent = QMenu("Open &recent", window)
         self._recent.aboutToShow.connect(self._list_recent)
         export = self._menu(
             "&Export",
@@ -88,26 +89,20 @@ class Actions:
             _Item("&Exercises…", exports.exercises),
             _Item("&Handout…", exports.handout),
         )
-        new = self._menu(
-            "&New",
-            _Item("&Blank problem", lambda: documents.start(blank()), _Key.New),
-            _Item("&Published test…", documents.start_published_test),
-            _Item("From a &file of labelled cases…", data.import_file),
-        )
         file = self._menu(
             "&File",
-            new.menuAction(),
+            _Item("&New…", partial(self._ask_what_to_start, data), _Key.New),
             _Item("New &window", window_commands.new_window, "Ctrl+Shift+N"),
             _Item("&Open…", documents.choose_and_open, _Key.Open),
             self._recent.menuAction(),
-            examples_menu.menuAction(),
+            _Item("E&xamples…", partial(self._ask_what_to_start, data, at_examples=True)),
             None,
             _Item("&Save", documents.save, _Key.Save),
             _Item("Save &as…", documents.save_as, "Ctrl+Shift+S"),
             export.menuAction(),
             None,
             _Item("&Close window", window.close, "Ctrl+W"),
-            _Item("&Quit", QApplication.closeAllWindows, "Ctrl+Q"),
+            _Item("&Quit", window_commands.quit, "Ctrl+Q"),
         )
         edit = self._menu(
             "&Edit",
@@ -134,8 +129,6 @@ class Actions:
             _Item("Estimate the &priors from new cases…", data.adapt),
             _Item("&Refit to new data…", data.refit),
         )
-        examples_menu.setToolTipsVisible(True)
-        examples_menu.aboutToShow.connect(partial(self._list_examples, examples_menu))
         help_menu = self._menu(
             "&Help",
             _Item("&Manual", partial(self._open_manual_for_tab, tabs), "F1"),
@@ -147,8 +140,29 @@ class Actions:
         window.addActions([undo, redo])
         undo.setIconText("Undo")
         redo.setIconText("Redo")
-        tools = [self._by_text[text] for text in ("&Open…", "&Save", "&Import data…")]
-        self._add_toolbar(examples_menu, *tools, None, undo, redo, None, export)
+        tools = {"examples": "E&xamples…", "open": "&Open…", "save": "&Save", "table": "&Import data…"}
+        self.toolbar = Toolbar(
+            window,
+            {icon: self._by_text[text] for icon, text in tools.items()},
+            {"undo": undo, "redo": redo},
+            {"export": export},
+        )
+        window.addToolBar(self.toolbar)
+
+    def _ask_what_to_start(self, data: DataFiles, at_examples: bool = False) -> None:
+        from bayesdec_gui.gui.panels.dialogs.new import NewDialog, Start
+
+        documents = self._documents
+        starts = (
+            Start(
+                "book", "A textbook problem", "Type the priors, likelihoods and losses", lambda: documents.start(blank())
+            ),
+            Start(
+                "test", "A published test", "Take a paper’s accuracy to your patient", documents.start_published_test
+            ),
+            Start("table", "A file of labelled cases", "Make a rule from scores or measurements", data.import_file),
+        )
+        NewDialog(starts, documents.start_example, at_examples, self._window).open()
 
     def _view_menu(self, tabs: Tabs, window_commands: WindowCommands) -> QMenu:
         def choices(title: str, key: str, texts: Mapping[Any, str]) -> QAction:
@@ -221,28 +235,6 @@ class Actions:
             else:
                 self._add_item(menu, entry)
         return menu
-
-    def _add_toolbar(self, *entries: QMenu | QAction | None) -> None:
-        """Add a toolbar of these entries, in which a menu becomes a drop-down button and None a separator."""
-        bar = self._window.addToolBar("Tools")
-        bar.setMovable(False)
-        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for entry in entries:
-            if entry is None:
-                bar.addSeparator()
-            elif isinstance(entry, QAction):
-                bar.addAction(entry)
-            else:
-                title = entry.title().replace("&", "")
-                bar.addWidget(menu_button(title, title, entry))
-
-    def _list_examples(self, menu: QMenu) -> None:
-        """Fill the Examples menu when it first opens, so that start-up need not read every example."""
-        if not menu.isEmpty():
-            return
-        for scenario in examples().values():
-            item = _Item(scenario.title, partial(self._documents.start, scenario))
-            self._add_item(menu, item).setToolTip(tip(scenario.notes))
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from bayesdec_gui.files.examples import example_file
 from bayesdec_gui.files.formats import format_of
 from bayesdec_gui.files.overwriting import check_replaceable
 from bayesdec_gui.files.readers.formats import TABLE_SUFFIXES, is_table
@@ -39,6 +40,8 @@ class Documents:
         self._controller, self._window, self._import_table = controller, window, import_table
         self.folder = controller.path.parent if controller.path else Path.cwd()
         """The folder in which file dialogs start."""
+        self.example = ""
+        """The name of the example that the scenario began as, if it did."""
         self._remember_path()
 
     @property
@@ -61,19 +64,24 @@ class Documents:
         answer = show_message(self._window, f"Save the changes to “{self.name}”?", buttons, QMessageBox.Icon.Question)
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def start(self, scenario: Scenario, unsaved: bool = False) -> bool:
+    def start(self, scenario: Scenario, unsaved: bool = False, example: str = "") -> bool:
         """Replace the scenario by one that has no file, and return False if the user declines.
 
         With `unsaved`, the new scenario counts as modified from the start, so closing it will ask to save.
         """
         if not self.may_discard():
             return False
+        self.example = example
         self._controller.open(scenario)
         if unsaved:
             self._controller.history.resetClean()
             if scenario.data is not None and scenario.data.path:
                 self.folder = Path(scenario.data.path).parent
         return True
+
+    def start_example(self, name: str) -> None:
+        """Replace the scenario by an example, unless the user declines."""
+        self.start(load(example_file(name)), example=name)
 
     def start_published_test(self) -> None:
         """Ask about a published test and a patient, and start their scenario."""

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 from shiboken6 import delete
 
 from bayesdec_gui.display.document import Grid
@@ -18,7 +18,9 @@ from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.app.exporting import Exports
 from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
+from bayesdec_gui.gui.app.reopening import Bookmarker
 from bayesdec_gui.gui.app.tabs import Tabs
+from bayesdec_gui.gui.app.toolbar import Toolbar
 from bayesdec_gui.gui.panels.answer import Answer
 from bayesdec_gui.gui.panels.cuts import follow_cut_link
 from bayesdec_gui.gui.panels.inputs import Inputs
@@ -35,6 +37,7 @@ from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
 
 _DEFAULT_SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
+_REMARK_MILLISECONDS = 15_000
 
 
 class MainWindow(QMainWindow):
@@ -48,6 +51,7 @@ class MainWindow(QMainWindow):
 
     _open_windows: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
     _closed_windows: ClassVar[set["MainWindow"]] = set()  # those that have yet to be emptied
+    _leaves_bookmarks: ClassVar[bool] = False  # only the program's own windows do, and not those of a script
 
     def __init__(
         self, scenario: Scenario, path: Path | None = None, table: Path | None = None, effort: Effort = USUAL_EFFORT
@@ -85,9 +89,11 @@ class MainWindow(QMainWindow):
         self._exports = exports = Exports(controller, self._documents, lambda: presenter.figure, self)
         tabs.export_asked.connect(exports.figure)
         window_commands = WindowCommands(
-            self._new_window, self._reset_layout, self._change_preference, presenter.toggle
+            self._new_window, self._reset_layout, self._change_preference, presenter.toggle, self._quit
         )
         self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, window_commands)
+        self._actions.toolbar.draw_icons(theme.theme_of(self))
+        self._bookmarker = Bookmarker(controller, self._documents, tabs)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self._focus_ring = FocusRing(self)
         self.setAcceptDrops(True)
@@ -127,6 +133,11 @@ class MainWindow(QMainWindow):
     def _new_window(self) -> None:
         MainWindow(blank()).show()
 
+    def _quit(self) -> None:
+        """Close every window, and this one last, so that the next start comes back to it."""
+        if all(each.close() for each in (*(self._open_windows - {self}), self)):
+            QApplication.closeAllWindows()
+
     def _offer_unsaved_work_soon(self) -> None:
         QTimer.singleShot(0, self._controller, lambda: offer_drafts(self, self._restore))
 
@@ -142,6 +153,7 @@ class MainWindow(QMainWindow):
             and self._controller.path in (None, path)
         )
         window = self if can_reuse else MainWindow(scenario, path)
+        window._documents.example = ""
         window._controller.open(scenario, path)
         window._controller.history.resetClean()
         window._controller.file_time = time_read  # so that Save asks if the file has been written since
@@ -154,6 +166,12 @@ class MainWindow(QMainWindow):
             self._warning.setText(text)
             self.statusBar().addWidget(self._warning, 1)
             self.statusBar().setVisible(bool(text))
+
+    def _remark(self, text: str) -> None:
+        """Show a line in the status bar for a while."""
+        bar = self.statusBar()
+        bar.showMessage(text, _REMARK_MILLISECONDS)
+        bar.messageChanged.connect(lambda: bar.setVisible(bool(self._warning.text())))
 
     def _reset_layout(self) -> None:
         settings().remove("layout")
@@ -180,6 +198,8 @@ class MainWindow(QMainWindow):
         apply_text_size(is_presenting=self._presenter is not None and self._presenter.is_presenting)
         self._controller.axis_scale = axis_scale()
         theme.apply_theme(self, theme.DARK if is_dark() else theme.LIGHT)
+        if (toolbar := self.findChild(Toolbar)) is not None:
+            toolbar.draw_icons(theme.theme_of(self))
         self._controller.changed.emit()
 
     def focusNextPrevChild(self, next: bool) -> bool:
@@ -205,6 +225,8 @@ class MainWindow(QMainWindow):
             self._open_windows.discard(self)
             self._autosaver.discard_draft()
             settings().setValue("layout/window", self.saveGeometry())
+            if self._leaves_bookmarks:
+                self._bookmarker.leave()
             for task in self.findChildren(Task):
                 task.cancel()
             QGuiApplication.styleHints().colorSchemeChanged.disconnect(self._apply_preferences)
@@ -231,7 +253,7 @@ class MainWindow(QMainWindow):
         for part in reversed(parts):
             delete(part)
         del self._controller, self._documents, self._files, self._autosaver, self._warning, self._exports
-        del self._presenter, self._tabs, self._actions, self._focus_ring
+        del self._presenter, self._tabs, self._actions, self._focus_ring, self._bookmarker
         self.destroy()  # the system's window, with its pixels
 
     def setVisible(self, visible: bool) -> None:

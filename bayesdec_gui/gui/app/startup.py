@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.files.examples import FIRST_EXAMPLE, example_file
 from bayesdec_gui.files.pages import Piece
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.readers.formats import is_table
@@ -122,7 +122,7 @@ def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT
     if isinstance(source, Scenario):
         scenario = source
     elif source is None or is_table(source):
-        scenario = load(example_files()[0])
+        scenario = load(example_file(FIRST_EXAMPLE))
         table = None if source is None else Path(source)
     else:
         scenario, path = load(source), Path(source)
@@ -134,10 +134,31 @@ def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT
     return window
 
 
-def run(file: str | None) -> None:
-    """Run the program: open a window on `file`, offer any work that a crash left, and run the event loop."""
+@collection_paused()
+def reopen_window() -> "MainWindow":
+    """Show a main window on what the last one showed when it closed, or else on the first example, and return it."""
+    application()
+    from bayesdec_gui.gui.app.main_window import MainWindow
+    from bayesdec_gui.gui.app.reopening import Bookmark, take_bookmark
+
+    first = Bookmark("", FIRST_EXAMPLE, "")
+    bookmark, lost = take_bookmark() or first, None
     try:
-        window = open_window(file)
+        scenario = bookmark.scenario()
+    except ScenarioError:
+        lost, bookmark, scenario = bookmark.path, first, first.scenario()
+    window = MainWindow(scenario, bookmark.path)
+    window._bookmarker.go_to(bookmark)
+    if lost is not None:
+        window._remark(f"Could not reopen {lost}")
+    window.show()
+    return window
+
+
+def run(file: str | None) -> None:
+    """Run the program: open `file` or else the last one, offer any work that a crash left, and run the event loop."""
+    try:
+        window = reopen_window() if file is None else open_window(file)
     except ScenarioError as error:
         _show_if_unseen(error)
         raise
@@ -148,6 +169,7 @@ def run(file: str | None) -> None:
     # Python collects garbage on whichever thread is running, and Qt hangs if a worker thread destroys a widget.
     _collector = GarbageCollector(interval=0.2)
     catch_unexpected_errors()
+    type(window)._leaves_bookmarks = True
     window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     application().exec()

@@ -159,6 +159,7 @@ QLabel[role="heading"] {{ font-weight: 600; }}
 #divider {{ background: {t.line}; }}
 QLabel[role="quiet"] {{ color: {t.quiet}; }}
 QLabel[role="alarm"] {{ color: {t.alarm}; }}
+QLabel[role="picture"] {{ border: 1px solid {t.line}; }}
 QLabel[role="callout"] {{
     background: {t.paper}; color: {t.alarm}; border: 1px solid {t.alarm}; border-radius: 4px; padding: 6px; }}
 #page, QTextBrowser {{ background: {t.paper}; border: none; }}

@@ -1,0 +1,39 @@
+"""Draws the line icons of `resources/icons.svg` in a theme's colours."""
+
+import functools
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer  # pyqtgraph has loaded it already
+
+from bayesdec_gui.files.examples import resource
+from bayesdec_gui.gui.widgets.theme import Theme
+
+SIDE = 16
+"""The side of the square in which the icons are drawn. At this many pixels, their lines lie on whole ones."""
+
+
+@functools.cache
+def _renderer(colour: str) -> QSvgRenderer:
+    return QSvgRenderer(resource("icons.svg").read_bytes().replace(b"currentColor", colour.encode()))
+
+
+def icon_picture(name: str, colour: str, side: int, pixel_ratio: float) -> QPixmap:
+    """Return an icon in a colour, `side` pixels square on a screen that has `pixel_ratio` dots to the pixel."""
+    dots, renderer = round(side * pixel_ratio), _renderer(colour)
+    picture = QPixmap(dots, dots)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.scale(dots / SIDE, dots / SIDE)
+        renderer.render(painter, name, renderer.boundsOnElement(name))
+    picture.setDevicePixelRatio(pixel_ratio)
+    return picture
+
+
+def icon(name: str, theme: Theme, side: int) -> QIcon:
+    """Return an icon with its disabled form, drawn sharp for each of the screens."""
+    result = QIcon()
+    for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
+        for mode, colour in ((QIcon.Mode.Normal, theme.text), (QIcon.Mode.Disabled, theme.faint)):
+            result.addPixmap(icon_picture(name, colour, side, ratio), mode)
+    return result
