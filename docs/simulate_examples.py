@@ -42,8 +42,8 @@ def fraud():
     return replace(
         scenario,
         title="Fraud scores (simulated data)",
-        notes="Simulated scores from a model trained 50/50, while real fraud is 0.5%. A missed fraud costs its amount. "
-        "The team can review 3% of payments, and may miss 10% of frauds. Change a limit and watch the regions move.",
+        notes="A missed fraud costs its amount, and the team can review only so many payments. "
+        "Try: change a limit.",
         observation={"score": 0.7, "amount": 900},
     )
 
@@ -72,8 +72,8 @@ def marker():
     return replace(
         bd.scores(path, "status", "marker", "case"),
         title="A grey zone for a marker (simulated data)",
-        notes="A simulated case-control study, half of it cases, where the true prevalence is 8%. "
-        "“test” is the grey zone. Evaluate has the predictive values and the decision curve.",
+        notes="Half of this study has the disease (“case”), but only 8% of patients do; “test” is the grey zone. "
+        "Try: open Evaluate.",
         priors=[0.92, 0.08],
         actions=["discharge", "test", "treat"],
         loss=[[0, 1, 5], [20, 1, 0]],
@@ -98,8 +98,8 @@ def birds():
     return replace(
         bd.fit(path, "species", model="qda"),
         title="Three kinds of bird (simulated data)",
-        notes="QDA fitted to simulated beaks. Try LDA under Change ▸ Refit, "
-        "or classify simulated-new-birds.csv with Data ▸ Decide new cases.",
+        notes="A Gaussian for each species, fitted to the length and depth of its beak. "
+        "Try: drag the observation.",
         observation={"length": 44, "depth": 17.2},
     )
 
