@@ -24,7 +24,7 @@ from bayesdec_gui.topics.sensitivity.flips import Sensitivity
 from bayesdec_gui.topics.sensitivity.result import sensitivities
 from bayesdec_gui.topics.sensitivity.ribbons import Ribbon
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions, with_two_values
-from bayesdec_gui.topics.sensitivity.text import actions_by_name, flip_condition, flip_inequality
+from bayesdec_gui.topics.sensitivity.text import actions_by_name, flip_condition, flip_inequality, value_text
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import rounded
 
@@ -85,7 +85,7 @@ def _tornado_row(
     A flip at the `typical` relative change lies half as far out as any can.
     """
     scenario_input, height = sensitivity.scenario_input, (y + _BAR[0], y + _BAR[1])
-    name = f"{scenario_input.name} = {entered_text(scenario_input.value)}"
+    name = f"{scenario_input.name} = {value_text(scenario_input)}"
     kept: list[Mark] = []
     beyond: list[Mark] = []
     for side, flip in ((-1.0, sensitivity.below), (1.0, sensitivity.above)):
@@ -93,7 +93,7 @@ def _tornado_row(
         if flip is not None:
             change, condition = abs(sensitivity.relative_change(flip)), flip_inequality(sensitivity, flip)
             end, colour_id = side * _FURTHEST * change / (change + typical), actions[flip.action].colour_id
-            span, label = (min(end, side), max(end, side)), f"{flip.action} if {condition}"
+            span, label = (min(end, side), max(end, side)), f"{actions[flip.action]} if {condition}"
             beyond.append(Patch(span, height, label, 0.3, condition, colour_id=colour_id, key=flip.action))
         span, label = (min(end, 0), max(end, 0)), "" if flip else present.text
         kept.append(Patch(span, height, label, 0.12, colour_id=present.colour_id, key=present.text))
@@ -123,7 +123,7 @@ def _sweep_chart(
     hint = "Double-click to set the input there."
     return paired(
         title,
-        (scenario_input.key, y_label),
+        (scenario_input.name, y_label),
         (scenario_input.sweep_range, y_range),
         marks,
         paired=False,
@@ -187,7 +187,8 @@ def best_action(analysis: Analysis, figure: Figure) -> Chart:
     marks.append(Dot(Point(x_input.value, y_input.value), "observation", "now"))
     ranges = x_input.sweep_range, y_input.sweep_range
     hint = "Double-click to set both inputs there."
-    return paired(title, names, ranges, marks, paired=False, is_plane=True, pick=Drag("two inputs", move), hint=hint)
+    labels = x_input.name, y_input.name
+    return paired(title, labels, ranges, marks, paired=False, is_plane=True, pick=Drag("two inputs", move), hint=hint)
 
 
 def probability_triangle(analysis: Analysis, _: Figure) -> Chart:
@@ -199,7 +200,7 @@ def probability_triangle(analysis: Analysis, _: Figure) -> Chart:
     marks += [
         Dot(at, "centre", name, colour_id=k) for k, (at, name) in enumerate(zip(corners, scenario.classes, strict=True))
     ]
-    marks.append(Dot(Point(*scenario.priors[:2]), "marker", "prior"))
+    marks.append(Dot(Point(*scenario.priors[:2]), "marker", terms(scenario).prior))
     if case.observed and not case.impossible:
         marks.append(Dot(Point(*case.posteriors[:2]), "observation", "posterior"))
     labels = f"P({scenario.classes[0]})", f"P({scenario.classes[1]})"

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.inputs import scenario_inputs
+from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, InputLink, Paragraph
-from bayesdec_gui.display.formats import entered_text, probability, to_step
+from bayesdec_gui.display.formats import cell_text, entered_text, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, uses_plain_words
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity
 from bayesdec_gui.topics.sensitivity.result import are_limits_slow, sensitivities, sensitivity_to
@@ -21,10 +22,23 @@ def actions_by_name(analysis: Analysis) -> dict[str, ColouredName]:
     return dict(zip(analysis.policy.actions, coloured_actions(analysis), strict=False))
 
 
+def value_text(scenario_input: ScenarioInput) -> str:
+    """Format an input's present value, as a percentage if it is a share in a scenario that speaks plainly."""
+    sheet = scenario_input.sheet
+    return (
+        cell_text(sheet, *scenario_input.place.cell)
+        if uses_plain_words(sheet.scenario)
+        else entered_text(scenario_input.value)
+    )
+
+
 def flip_text(sensitivity: Sensitivity, flip: Flip) -> str:
     """Format the value at which the action changes, with enough digits to tell it from the input's present value."""
     sign = "−" if flip.at < 0 else ""
     distance = abs(flip.at - sensitivity.scenario_input.value)
+    sheet = sensitivity.scenario_input.sheet
+    if uses_plain_words(sheet.scenario) and sheet.is_percentage(*sensitivity.scenario_input.place.cell):
+        return to_step(100 * flip.at, 100 * (min(distance / 10, 1 - flip.at) or distance)) + "%"
     return max(sign + probability(abs(flip.at), 4), to_step(flip.at, distance / 10), key=len)
 
 
@@ -35,7 +49,8 @@ def flip_condition(sensitivity: Sensitivity, flip: Flip) -> str:
     if scenario_input.place.table == "loss":
         k, action = scenario_input.place.cell
         verb = "costs" if scenario.utility is None else "gains"
-        subject = f"“{scenario.actions[action]}” for a case of “{scenario.classes[k]}”"
+        chosen, truth = shown_action(scenario, scenario.actions[action]), shown_class(scenario, scenario.classes[k])
+        subject = f"“{chosen}” for a case of “{truth}”"
         return f"{subject} {verb} {'less' if is_below else 'more'} than {value}"
     if flip.inclusive:
         return f"the {scenario_input.name} {'falls to' if is_below else 'rises to'} {value}"
@@ -53,7 +68,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     """State the nearest change that would alter the action at the observation, and fold away a table of them all."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    found, actions = analysis.need(sensitivities(analysis)), analysis.policy.actions
+    found, actions = analysis.need(sensitivities(analysis)), shown_actions(analysis.scenario, analysis.policy.actions)
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f", the best action is “{actions[analysis.case.action]}”"
     if tied := analysis.case.tied_actions:
@@ -96,9 +111,7 @@ def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, Coloure
     for each in sensitive:
         name = InputLink(each.scenario_input.name, target=each.scenario_input.key)
         for flip in each.flips:
-            rows.append(
-                (name, entered_text(each.scenario_input.value), flip_inequality(each, flip), actions[flip.action])
-            )
+            rows.append((name, value_text(each.scenario_input), flip_inequality(each, flip), actions[flip.action]))
     return Grid(rows, ("Input", "now", "changes it if", "to"), text_columns=4)
 
 
@@ -107,13 +120,16 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     """Say, for each of the named inputs, at which values the action at the observation changes."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    action, blocks = analysis.policy.actions[analysis.case.action], list[Block]()
+    action, blocks = coloured_actions(analysis)[analysis.case.action], list[Block]()
     no_change = f" No other value of it {'alone' if analysis.limits is None else 'that was tried'} changes that."
     for name in names:
         scenario_input = scenario_inputs(analysis)[name]
         each = analysis.need(sensitivity_to(analysis, scenario_input))
-        changes = [f" It becomes “{flip.action}” if {flip_condition(each, flip)}." for flip in each.flips]
-        now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
+        changes = [
+            f" It becomes “{actions_by_name(analysis)[flip.action]}” if {flip_condition(each, flip)}."
+            for flip in each.flips
+        ]
+        now = f"The {scenario_input.name} is {value_text(scenario_input)}, and the action is “{action}”."
         blocks.append(Paragraph(now + ("".join(changes) or no_change)))
     return [*blocks, *(Paragraph(note, quiet=True) for note in _limit_notes(analysis))]
 

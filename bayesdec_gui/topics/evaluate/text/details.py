@@ -1,23 +1,22 @@
 """The text of the Evaluate workspace: risks, rates at each threshold, the AUC, Brier scores and confusion."""
 
-from dataclasses import replace
-
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
+from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, on_new_cases, performance_on
 from bayesdec_gui.display.document import WAITING, Block, Fold, Grid, Heading, Paragraph, footnote, unfolded
 from bayesdec_gui.display.estimates import auc_cell, number_cell
 from bayesdec_gui.display.formats import number, probability
 from bayesdec_gui.display.rule_words import BASES, cases_name, trial_label
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.evaluator import Evaluator
+from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import shown_action, terms
 from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
-from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence, leads_with_new_cases
+from bayesdec_gui.topics.evaluate.new_cases import Evidence, evidence
 from bayesdec_gui.topics.evaluate.result import AsGiven, Measures, known_trial, measures, risk_report
 from bayesdec_gui.topics.evaluate.text.accuracy import accuracy_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
@@ -51,9 +50,8 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
         blocks.append(Fold("Odds ratios", lambda: unfolded(odds_ratios)))
 
     def details() -> list[Block]:
-        losses = [
-            replace(x, strong=False) if isinstance(x, Paragraph) else x for x in _headline_blocks(analysis, evaluator)
-        ]
+        sentences = (each for each in _headline_blocks(analysis, evaluator) if isinstance(each, Paragraph))
+        losses = [Paragraph(each.text) for each in sentences if not each.quiet]  # its notes are already on show
         return [*losses, *_detail_blocks(analysis, evaluator, with_confusion=True)]
 
     return [*blocks, *cut_off_blocks(analysis), Fold("More measures", details)]
@@ -63,21 +61,22 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
 def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     """Return the rule's expected loss, on new cases if these chose it, above that of the best single action."""
     report, scenario, words = risk_report(analysis, evaluator), analysis.scenario, terms(analysis.scenario)
-    is_held_out = leads_with_new_cases(analysis, evaluator) and not evaluator.needs_no_folds
-    leading = report.risks.cross_validated if is_held_out else report.risks
-    if leading is UNSET:
-        own = WAITING
-    elif report.performance.method == "quasi-Monte Carlo":
-        own, _ = risk_cells(report, words)
-    else:
-        interval = map(words.shown, leading.risk_interval) if leading.risk_interval else None
-        own = approximately(report.risks.sampled) + number_cell(words.shown(leading.risk), interval)
+    risks, rows = report.risks, list[tuple[str, str]]()
+
+    def cell(risk: float, interval: Interval | UnsetType | None) -> str:
+        return number_cell(words.shown(risk), map(words.shown, interval) if interval else None)
+
+    expected = None if analysis.checks.on_model or evaluator.needs_no_folds else on_new_cases(analysis)
+    if expected is not None and not report.why_not_cross_validated:
+        found = analysis.peek(expected)
+        rows.append(("On new cases", cell(found.performance.risk, found.risk_interval) if found else WAITING))
+    if not rows or risks.basis != "training data":
+        own = approximately(risks.sampled) + cell(risks.risk, risks.risk_interval)
+        is_sampled = report.performance.method == "quasi-Monte Carlo"
+        rows.append((f"On {cases_name(evaluator)}", risk_cells(report, words)[0] if is_sampled else own))
     constant = report.risks.best_constant
     always = f"Always “{shown_action(scenario, constant.action)}”{', limits aside' if scenario.limits else ''}"
-    rows = [
-        ("This rule, on new cases" if is_held_out else "This rule", own),
-        (always, number(words.shown(constant.risk), 3)),
-    ]
+    rows.append((always, number(words.shown(constant.risk), 3)))
     notes = [*risk_notes(report), *typical_case_notes(scenario, report.performance)]
     return [Grid(rows, ("", words.risk.capitalize())), *footnote(*notes)]
 
