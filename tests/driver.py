@@ -37,7 +37,14 @@ class Driver:
 
     @property
     def answer(self):
-        return f"{self.window.findChild(QWidget, 'verdict').accessibleName()}\n{self.details.toPlainText()}"
+        """All of the answer's text: what is painted, and then that of its folds, which this opens."""
+        for title in re.findall(r"▸ (.+)", self.details.toPlainText()):
+            self.details.anchorClicked.emit(QUrl(f"fold:{title}"))
+        return f"{self.at_a_glance}\n{self.details.toPlainText()}"
+
+    @property
+    def at_a_glance(self):
+        return "\n".join(self.window.findChild(QWidget, name).accessibleName() for name in ("verdict", "glance"))
 
     @property
     def details(self):

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
-from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
+from bayesdec_gui.catalogue.answer import detail_blocks, glance_blocks, shows_verdict
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.sections import Request
 from bayesdec_gui.display.charts.marks import Band, Bars, Curve, Guide
 from bayesdec_gui.display.charts.positioning import in_positions
-from bayesdec_gui.display.document import as_html
+from bayesdec_gui.display.document import as_html, as_text
 from bayesdec_gui.display.formats import cell_text
 from bayesdec_gui.files.data import deferred_rows
 from bayesdec_gui.files.examples import examples
@@ -263,9 +263,10 @@ class Wanderer:
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
         )
         decision = f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}"
-        assert app.answer.startswith(decision) == shows_verdict(fresh)
+        assert app.at_a_glance.startswith(decision) == shows_verdict(fresh)
         reader = app.details
-        assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
+        assert reader.toPlainText().split() == plain(detail_blocks(fresh), reader)
+        assert app.at_a_glance.endswith(as_text(glance_blocks(fresh)))
         page = self.tabs._workspaces[self.tabs.title]
         if self.tabs.title == "Evaluate":
             self.check_the_page(page)

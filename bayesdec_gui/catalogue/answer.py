@@ -4,13 +4,17 @@ from functools import partial
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases
-from bayesdec_gui.display.document import Block, Fold, Paragraph
+from bayesdec_gui.display.counts import rule_sentence
+from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, Strip, footnote
 from bayesdec_gui.model.scenario import has_uncertain_inputs, variables
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks
 from bayesdec_gui.topics.decide.text.decision import action_blocks, problem_text
-from bayesdec_gui.topics.decide.text.rule import rule_blocks
+from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
+from bayesdec_gui.topics.decide.text.strip import rule_strip
 from bayesdec_gui.topics.decide.text.verdict import has_verdict
+from bayesdec_gui.topics.decide.unused import unused_actions
+from bayesdec_gui.topics.evaluate.text.headline import headline_blocks, share_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
     counted_blocks,
     expectation_blocks,
@@ -20,6 +24,8 @@ from bayesdec_gui.topics.evaluate.text.overall import (
 )
 from bayesdec_gui.topics.inputs.text import data_blocks, used_columns_blocks, warning_blocks
 from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test, leads_with_test
+
+_MOST_UNUSED_ON_SHOW = 2
 
 
 def sureness(analysis: Analysis) -> str:
@@ -100,37 +106,66 @@ def shows_verdict(analysis: Analysis) -> bool:
     return has_verdict(analysis) and not is_before_test(analysis)
 
 
-def overall_blocks(analysis: Analysis) -> list[Block]:
-    """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
-    if analysis.pending_rule is not None:
-        return [Paragraph("The plots show the last rule until this one is ready.", quiet=True)]
-    opening = [] if has_verdict(analysis) else expectation_blocks(analysis)
-    standing = [
-        *opening,
-        *([Paragraph(sure)] if not opening and (sure := sureness(analysis)) else []),
-        *warning_blocks(analysis),
-        *pinned_blocks(analysis),
-        *limit_blocks(analysis),
-        *trial_blocks(analysis),
-    ]
+def _rule_in_brief(analysis: Analysis) -> list[Block]:
+    """Return the rule as a strip under a heading that says what it goes by, and what is odd about it."""
+    blocks = rule_strip(analysis)
+    along = next((f", by {each.along}" for each in blocks if isinstance(each, Strip)), "")
+    unused = unused_actions(analysis)
+    remarks = [why_unused(analysis, each) for each in unused] if len(unused) <= _MOST_UNUSED_ON_SHOW else []
+    return [Heading(f"The rule{along}"), *blocks, *footnote(rule_sentence(analysis.policy), *remarks)]
+
+
+def _limit_ticks(analysis: Analysis) -> list[Block]:
+    if analysis.limits is None:
+        return []
+    from bayesdec_gui.topics.limits import text as limits  # loaded only where there are limits
+
+    return limits.limit_ticks(analysis)
+
+
+def glance_blocks(analysis: Analysis) -> list[Block]:
+    """Return what follows the action at a glance: the rule, three figures and the limits. A heading comes first."""
+    if (pending := analysis.pending_rule) is not None:
+        waiting = "" if shows_verdict(analysis) else pending.message
+        return [Heading("The rule"), *footnote(waiting, "The plots show the last rule until this one is ready.")]
     if leads_with_test(analysis):
-        details = Fold(
-            "The rule, and how well it does", lambda: [*rule_blocks(analysis), *performance_blocks(analysis)]
-        )
-        return [*post_test_blocks(analysis), *standing, details]
-    return [
-        *standing,
-        *rule_blocks(analysis),
-        *fixed_cut_blocks(analysis),
-        *post_test_blocks(analysis),
-        *band_blocks(analysis),
-        *performance_blocks(analysis, with_risk=not opening),
-        *(
-            [Fold("The boundary, and bounds on the error", partial(gaussian_blocks, analysis))]
-            if GaussianPair.describes(analysis.scenario)
-            else []
+        from bayesdec_gui.topics.post_test import text as post_test  # loaded only where it applies
+
+        blocks = post_test.brief_blocks(analysis) or _rule_in_brief(analysis)
+    else:
+        blocks = _rule_in_brief(analysis)
+        if not any(isinstance(each, Strip | Grid) for each in blocks):
+            blocks += share_blocks(analysis)
+        blocks += headline_blocks(analysis)
+    return [*blocks, *fixed_cut_blocks(analysis), *warning_blocks(analysis), *_limit_ticks(analysis)]
+
+
+def detail_blocks(analysis: Analysis) -> list[Block]:
+    """Return what the user has asked to compare the rule with, and then the rest of the answer in folds."""
+    if analysis.pending_rule is not None:
+        return []
+
+    def of_the_limits() -> list[Block]:
+        on_show = _limit_ticks(analysis)
+        return [each for each in limit_blocks(analysis)[1:] if each not in on_show]
+
+    folds = {
+        "Before and after the test": has_one_test(analysis) and (lambda: post_test_blocks(analysis)[1:]),
+        "The rule in detail": lambda: [*rule_blocks(analysis)[1:], *band_blocks(analysis)],
+        "How well it does": partial(performance_blocks, analysis),
+        "What the limits cost": analysis.limits is not None and of_the_limits,
+        "The boundary, and bounds on the error": (
+            GaussianPair.describes(analysis.scenario) and partial(gaussian_blocks, analysis)
         ),
-    ]
+    }
+    offered = [Fold(title, contents) for title, contents in folds.items() if callable(contents)]
+    return [*pinned_blocks(analysis), *trial_blocks(analysis), *offered]
+
+
+def presented_blocks(analysis: Analysis) -> list[Block]:
+    """Return the answer for a slide: the action and why, if there is a case to decide, and the rule."""
+    action = decision_blocks(analysis)[:2] if shows_verdict(analysis) else []
+    return [*action, Heading("The rule"), *rule_strip(analysis)]
 
 
 def handout_blocks(analysis: Analysis) -> list[Block]:
@@ -144,11 +179,10 @@ def handout_blocks(analysis: Analysis) -> list[Block]:
 
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
-    """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
-    rule = [*rule_blocks(analysis, intervals=False), *fixed_cut_blocks(analysis)]
-    expectation = [] if known_on_new_cases(analysis) is None else expectation_blocks(analysis)
-    data = [*data_blocks(analysis), *used_columns_blocks(analysis)]
-    return [*data, *rule, *expectation, *limit_blocks(analysis), *counted_blocks(analysis)]
+    """Give the rule that a fit has just made as the window does, less anything slow, and then describe the data."""
+    figures = [] if known_on_new_cases(analysis) is None else headline_blocks(analysis)
+    answer = [*_rule_in_brief(analysis), *figures, *fixed_cut_blocks(analysis), *_limit_ticks(analysis)]
+    return [*answer, *counted_blocks(analysis), *data_blocks(analysis), *used_columns_blocks(analysis)]
 
 
 def summary_blocks(analysis: Analysis) -> list[Block]:

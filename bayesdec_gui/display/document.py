@@ -127,6 +127,12 @@ class KeyFigure(NamedTuple):
     interval: str = ""
     """The ends of its 95% interval, as in "48 to 76"."""
 
+    @classmethod
+    def of_cell(cls, name: str, cell: str) -> "KeyFigure":
+        """Make a figure from a table's cell, such as "63% (48 to 76)" or "0.21 ± 0.01"."""
+        value, _, ends = cell.replace(" ± ", " (± ").partition(" (")
+        return cls(name, value, ends.removesuffix(")"))
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -139,6 +145,31 @@ class Figures:
         """The same figures as a table."""
         rows = [(name[:1].upper() + name[1:], value, ends and f"({ends})") for name, value, ends in self.figures]
         return [Grid(rows if any(row[2] for row in rows) else [row[:2] for row in rows])]
+
+
+class Tick(NamedTuple):
+    """Holds one condition, whether it is met, and the figures that show that."""
+
+    is_met: bool
+    name: str
+    figures: str
+
+    @property
+    def mark(self) -> str:
+        """A tick or a cross."""
+        return "✓" if self.is_met else "✗"
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """Holds a list of conditions, each with a tick or a cross."""
+
+    ticks: Sequence[Tick]
+
+    @property
+    def in_words(self) -> Sequence["Block"]:
+        """The same list as a table."""
+        return [Grid([(f"{each.mark} {each.name}", each.figures) for each in self.ticks])]
 
 
 @dataclass(frozen=True)
@@ -157,7 +188,7 @@ class Fold:
     """Makes the details, so that no work goes into them while they are folded away."""
 
 
-Block = Heading | Paragraph | Grid | Strip | Figures | Equations | Fold
+Block = Heading | Paragraph | Grid | Strip | Figures | Ticks | Equations | Fold
 Step = tuple[str, Sequence[Block]]
 """The title and the body of one worked step."""
 FOLD_SCHEME = "fold"
@@ -187,11 +218,11 @@ def unfolded(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _without_drawings(blocks: Iterable[Block]) -> list[Block]:
-    """Return the blocks unfolded, with strips and headline figures as the tables that say the same."""
+    """Return the blocks unfolded, with strips, headline figures and ticks as the tables that say the same."""
     return [
         each
         for block in unfolded(blocks)
-        for each in (unfolded(block.in_words) if isinstance(block, Strip | Figures) else [block])
+        for each in (unfolded(block.in_words) if isinstance(block, Strip | Figures | Ticks) else [block])
     ]
 
 
@@ -313,7 +344,7 @@ def as_html(
                 parts.append(f"<p{quiet_style if is_quiet else ''}>{html.escape(text)}</p>")
             case Strip(bands=[band]) if not block.by and len(band.spans) <= _MOST_SPANS_ACROSS:
                 parts.append(_strip_html(block, css_colour))
-            case Strip():
+            case Strip() | Ticks():
                 parts.append(as_html(block.in_words, css_colour, paper, opened, equations, table_links))
             case Figures(figures):
                 parts.append(_figures_html(figures, css_colour))

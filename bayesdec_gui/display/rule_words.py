@@ -1,16 +1,17 @@
 """The phrases for a rule's cuts, actions and observed values, which many topics share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import distinct_texts, entered_text, number
+from bayesdec_gui.display.formats import distinct_texts, entered_text, number, percent, probability
 from bayesdec_gui.display.vocabulary import uses_plain_words
-from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
+from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario, per_case_names
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
@@ -62,6 +63,11 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
     ]
 
 
+def plainly(action: ColouredName) -> ColouredName:
+    """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
+    return ColouredName("leave undecided", REJECTED) if action == ColouredName(REJECT, REJECTED) else action
+
+
 def typical_text(scenario: Scenario) -> str:
     """Return the values that stand in for each case's own as a phrase, such as "amount = 120"."""
     return join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in per_case_names(scenario)])
@@ -93,3 +99,14 @@ def trial_label(at: float, line: Rule1D | None) -> str:
 def writes_percentages(scenario: Scenario) -> bool:
     """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
     return uses_plain_words(scenario) or bool(scenario.limits)
+
+
+def chance_writer(scenario: Scenario) -> Callable[[float], str]:
+    """Return the function that formats a probability in the answer, so that it has one form throughout."""
+    return percent if writes_percentages(scenario) else probability
+
+
+def posterior_name(scenario: Scenario, k: int) -> str:
+    """Return what to call class k's probability, given whatever the scenario has to observe."""
+    name = scenario.classes[k]
+    return f"probability of {name}" if uses_plain_words(scenario) else f"P({name}{'|x' * bool(scenario.features)})"

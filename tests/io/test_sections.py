@@ -10,7 +10,7 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.answer import detail_blocks
 from bayesdec_gui.catalogue.plots import CURVES, PLOTS, charts, plots_for
 from bayesdec_gui.catalogue.sections import SECTIONS, Request, questions_for, results, sections_for
 from bayesdec_gui.display.charts.figure import Figure
@@ -102,7 +102,7 @@ def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, 
     curves = charts(analysis, Figure(tuple(plots_for(analysis, [*CURVES, "cut"]))))
     assert len(curves) >= 6
     assert all(each.caption[-1].endswith(f"On {cases}.") for each in curves.values())
-    assert f"on {cases}" in as_text(overall_blocks(analysis)).partition("The rule")[0]  # under the user's threshold
+    assert f"on {cases}" in as_text(detail_blocks(analysis)[:-2])  # under the user's threshold
     assert ("derived from other cases" in as_text(in_the_report(analysis, "methods"))) == (rows == "replaced")
 
 

@@ -97,3 +97,5 @@ class Presenter:
         panel.setVisible(is_opening)
         left, right = (width if each.isVisible() else 0 for each in self._side_panels())
         self._columns.setSizes([left, max(self._columns.width() - left - right, 1), right])
+        assert self._stage is not None
+        self._stage.set_results_beside(bool(right))

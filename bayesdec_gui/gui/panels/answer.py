@@ -1,31 +1,32 @@
 """Holds the right side of the window: the observation, the decision for it, and the rule with its performance."""
 
+import math
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtCore import QSizeF, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
-from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
+from bayesdec_gui.catalogue.answer import detail_blocks, glance_blocks, shows_verdict, sureness
+from bayesdec_gui.display.document import Heading, as_text
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
-from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.panels.activity import Activity
 from bayesdec_gui.gui.panels.cuts import CutControls
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
+from bayesdec_gui.gui.panels.glance import draw_blocks, draw_verdict
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
-from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, row, tip
+from bayesdec_gui.gui.widgets.canvas import Canvas
+from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, button, column, label, row
 from bayesdec_gui.gui.widgets.entry import Field, decimal_comma, read_number
-from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
-from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.likelihoods.repeats import repeated
 from bayesdec_gui.model.scenario import coding_of, observed_inputs, stated_observation
-from bayesdec_gui.topics.decide.text.verdict import Verdict, verdict
+from bayesdec_gui.topics.decide.text.verdict import case_title, verdict
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import exact_text
@@ -34,9 +35,6 @@ from bayesdec_gui.util.progress import Cancelled
 _UNOBSERVED = "not observed"
 _MAX_INPUTS_SHOWN = 5  # any more are reached by scrolling
 _INPUT_SPACING = 3
-_GROUP_GAP = 0.3  # the space above each group of bars, in lines of text
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ObservationForm(View):
@@ -122,117 +120,109 @@ class ObservationForm(View):
         self.controller.apply(f"Observe {variable.name}", observe(self.controller.scenario, {variable.name: value}))
 
 
-class VerdictCard(View):
-    """Shows the action for the observation, above bars of the posteriors and risks.
+class _Details(ResultsBrowser):
+    """Shows the folds of the answer. It is as tall as its text, so that the panel scrolls as one page."""
 
-    It is painted directly, because that is faster than updating a widget for each part.
+    def __init__(self) -> None:
+        super().__init__("The rule and its performance")
+        self.document().setDocumentMargin(0)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def _fit(self, size: QSizeF) -> None:
+        bar = self.horizontalScrollBar().sizeHint().height() if size.width() > self.viewport().width() else 0
+        self.setFixedHeight(math.ceil(size.height()) + bar + 2)
+
+
+class Answer(AsyncView):
+    """Shows the action and why, the rule, three figures and the limits, and below them the rest in folds.
+
+    A rule that comes from data leads while nothing is observed, and the case to try comes after it.
     """
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.setObjectName("verdict")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._verdict: Verdict = verdict(controller.analysis)
-
-    def refresh(self) -> None:
-        if not shows_verdict(self.controller.analysis):
-            self.setAccessibleName("")
-            self.setFixedHeight(0)
-            return
-        self._verdict = shown = verdict(self.controller.analysis)
-        self.setAccessibleName(f"Decision: {shown.action}. {shown.reason}")
-        # The action takes two lines, and each group takes one for its title and one for each bar.
-        lines = sum(len(bars) + (1 + _GROUP_GAP) for bars in shown.groups.values())
-        self.setFixedHeight(round(self._line_height * (2 + lines)) + self._reason_height())
-        self.update()
-
-    @guarded()
-    def resizeEvent(self, _: object) -> None:
-        self.refresh()
-
-    def enterEvent(self, _: object) -> None:
-        """Set a tooltip that explains the terms in the titles of the bar groups."""
-        self.setToolTip(tip(" ".join(explanations(" ".join(self._verdict.groups)))))
-
-    @property
-    def _line_height(self) -> int:
-        return self.fontMetrics().height() + 1
-
-    def _reason_height(self) -> int:
-        bounds = QRect(0, 0, self.width(), 0)
-        return self.fontMetrics().boundingRect(bounds, Qt.TextFlag.TextWordWrap, self._verdict.reason).height()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme, shown, line_height, width = theme_of(self), self._verdict, self._line_height, self.width()
-        with QPainter(self) as painter:
-
-            def write(
-                text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line_height
-            ) -> None:
-                """Draw one line of text at the current `y`, shortened to fit between `left` and `right`."""
-                fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
-                painter.drawText(QRectF(left, y, right - left, height), align, fitted)
-
-            y, large_font = 0.0, self.font()
-            large_font.setPointSizeF(large_font.pointSizeF() * 1.55)
-            large_font.setWeight(QFont.Weight.DemiBold)
-            painter.setFont(large_font)
-            painter.setPen(theme.colour(shown.action.colour_id))
-            write(f"→ {shown.action}", 0, width, _LEFT, 2 * line_height)
-            painter.setFont(self.font())
-            painter.setPen(QColor(theme.text))
-            painter.drawText(
-                QRect(0, 2 * line_height, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason
-            )
-            y = 2 * line_height + self._reason_height()
-            for title, bars in shown.groups.items():
-                y += _GROUP_GAP * line_height
-                painter.setPen(QColor(theme.quiet))
-                write(title, 0, width, _LEFT)
-                painter.setPen(QColor(theme.text))
-                for bar in bars:
-                    y += line_height
-                    left = bar_width = 0.38 * width  # the name and the bar are equally wide; the value has the rest
-                    write(bar.name.text, 0, left - 4, _LEFT)
-                    painter.fillRect(QRectF(left, y + 4, bar_width, line_height - 8), QColor(theme.panel))
-                    extent = QRectF(
-                        left + bar_width * bar.start, y + 4, bar_width * (bar.end - bar.start), line_height - 8
-                    )
-                    painter.fillRect(extent, theme.colour(bar.name.colour_id, 1.0 if bar.strong else 0.4))
-                    write(bar.value, left + bar_width + 2, width, _RIGHT)
-                y += line_height
-
-
-class Answer(AsyncView):
-    """Shows the observation, the decision for it, the rule with its performance, and any background progress."""
-
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
         self.setObjectName("page")
-        self._details = ResultsBrowser("The rule and its performance")
-        self._details.document().setDocumentMargin(0)
-        self._details.unfolded.connect(self.refresh)
         self._pin = button("Pin", "Keep this rule as “before”, to see what your next edits change", self._toggle_pin)
-        self.setContentsMargins(12, 6, 10, 4)
-        self.setLayout(
-            column(
-                row(label("Observation x", "heading"), None, self._pin),
-                ObservationForm(controller),
-                VerdictCard(controller),
-                CutControls(controller),
-                self._details,
-                Activity(controller.background),
-            )
-        )
-        self._details.setViewportMargins(0, 8, 0, 0)
-        controller.opened.connect(lambda: self._details.verticalScrollBar().setValue(0))
+        self._title, self._case_title = ElidedLabel(role="heading"), label("Try a case", "heading")
+        self._case_title.setContentsMargins(0, 8, 0, 2)
+        self._case, self._card, self._glance = QWidget(), Canvas("verdict"), Canvas("glance")
+        self._case.setLayout(column(self._case_title, ObservationForm(controller), self._card))
+        cuts, self._details = CutControls(controller), _Details()
+        self._details.unfolded.connect(self._show_fold)
+        header = row(self._title, self._pin)
+        header.setStretch(0, 1)
+        self._column = column(header, self._case, self._glance, cuts, self._details, None)
+        page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)
+        for part in (page, self._scroller):
+            part.setObjectName("page")
+        page.setContentsMargins(12, 6, 10, 0)
+        page.setLayout(self._column)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setWidget(page)
+        activity = column(Activity(controller.background))
+        activity.setContentsMargins(12, 0, 10, 4)
+        self.setLayout(column(self._scroller, activity, spacing=0))
+        self.addAction("Copy the answer", self._copy)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._rule_leads = False
+        controller.opened.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._rule_leads = False
+        self._scroller.verticalScrollBar().setValue(0)
+        self._refresh_if_visible()
 
     def show_results(self) -> None:
-        analysis = self.controller.analysis
-        is_pinned = analysis.checks.pinned is not None
+        analysis, scenario = self.controller.analysis, self.controller.scenario
+        is_pinned, has_action = analysis.checks.pinned is not None, shows_verdict(analysis)
         self._pin.setText("Unpin" if is_pinned else "Pin")
         self._pin.setEnabled(is_pinned or not (analysis.pending_rule or isinstance(analysis.rows, Pending)))
-        self._details.display(overall_blocks(analysis))
+        # Once the rule leads it stays there for a case that is tried, or the fields would move as they are filled in.
+        self._rule_leads = not has_action or (self._rule_leads and bool(scenario.observation))
+        self._arrange()
+        if has_action:
+            shown = verdict(analysis, sureness(analysis) if analysis.pending_rule is None else "")
+            self._card.show_content(
+                shown, draw_verdict, f"Decision: {shown.action}. {shown.reason} {shown.remark}".strip()
+            )
+        else:
+            self._card.show_content(None, draw_verdict, "")
+        blocks = glance_blocks(analysis)
+        text = as_text(blocks)
+        if self._rule_leads and isinstance(first := blocks[0], Heading):
+            title, blocks = first.text.replace(", ", " ", 1), blocks[1:]
+        else:
+            title = case_title(scenario)
+        if title != self._title.text():
+            self._title.setText(title)
+        self._glance.show_content(blocks, draw_blocks, text)
+        self._details.display(detail_blocks(analysis))
+
+    def _arrange(self) -> None:
+        first = self._glance if self._rule_leads else self._case
+        self._case_title.setVisible(self._rule_leads)
+        if self._column.indexOf(first) != 1:
+            self._column.removeWidget(first)
+            self._column.insertWidget(1, first)
+
+    def _show_fold(self) -> None:
+        """Open or close a fold, and scroll so that what it adds is in sight."""
+        height = self._details.height()
+        self.refresh()
+        if self._details.height() > height:
+            QTimer.singleShot(0, self, self._scroll_to_details)
+
+    def _scroll_to_details(self) -> None:
+        self._column.activate()
+        bar = self._scroller.verticalScrollBar()
+        bar.setValue(max(bar.value(), self._details.y()))
+
+    def _copy(self) -> None:
+        parts = self._card.accessibleName(), self._glance.accessibleName()
+        QGuiApplication.clipboard().setText("\n\n".join(filter(None, parts)))
 
     def _toggle_pin(self) -> None:
         from bayesdec_gui.analysis.fixing import with_fixed_rule  # loaded only once a rule is pinned

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bayesdec_gui.catalogue.answer import decision_blocks
+from bayesdec_gui.catalogue.answer import presented_blocks
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart, without_answer
@@ -15,7 +15,6 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.workspaces.decide import Decide
-from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.steps.text import decision_steps
 
 _Key = Qt.Key
@@ -30,6 +29,7 @@ class Stage(Decide):
 
     def __init__(self, controller: Controller) -> None:
         self._figure, self._steps_shown, self._shows_answer, self._is_lesson = Figure(()), 0, False, False
+        self._has_results_beside = False
         self._scrolled_for = (0, False)  # what was revealed when the steps were last scrolled to the newest
         super().__init__(controller, "stage")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -64,7 +64,13 @@ class Stage(Decide):
     def start(self, figure: Figure, is_lesson: bool) -> None:
         """Begin with this figure and nothing revealed. With `is_lesson`, the steps are those to ML and MAP."""
         self._figure, self._steps_shown, self._shows_answer, self._is_lesson = figure, 0, False, is_lesson
+        self._has_results_beside = False
         self._viewpoint.reset()
+
+    def set_results_beside(self, are_shown: bool) -> None:
+        """Say whether the panel of results is on show, in which case the stage does not repeat its answer."""
+        self._has_results_beside = are_shown
+        self.refresh()
 
     def _chosen_figure(self) -> Figure:
         analysis = self.controller.analysis.of_section(self._figure.section)
@@ -99,11 +105,12 @@ class Stage(Decide):
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
-        blocks = unfolded(numbered(self._steps()[: self._steps_shown])) if self._steps_shown else []
-        if self._shows_answer and self._is_lesson:
-            blocks += self._estimates()
-        elif self._shows_answer:
-            blocks += [*decision_blocks(analysis)[:2], *rule_table(analysis, shares=False)]
+        if not self._shows_answer:
+            blocks = unfolded(numbered(self._steps()[: self._steps_shown])) if self._steps_shown else []
+        elif self._is_lesson:  # the answer takes the place of the steps, which end by giving it too
+            blocks = self._estimates()
+        else:
+            blocks = [] if self._has_results_beside else presented_blocks(analysis)
         self._reader.setVisible(bool(blocks))
         self._reader.display(blocks)
         if (revealed := (self._steps_shown, self._shows_answer)) != self._scrolled_for:

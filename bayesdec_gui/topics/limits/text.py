@@ -4,7 +4,7 @@ from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import count_sentences
-from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph, Tick, Ticks, folded_if
 from bayesdec_gui.display.formats import as_sentence, count_text, interval_text, number, percent, percent_within
 from bayesdec_gui.display.new_cases import example_value_warning
 from bayesdec_gui.display.rule_words import BASES
@@ -13,7 +13,7 @@ from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
 from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.rules.adjustment import Cuts, Prices
-from bayesdec_gui.solving.obstacles import obstacle_text
+from bayesdec_gui.solving.obstacles import Obstacle, obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.records import if_any
@@ -40,8 +40,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     if analysis.policy.has_fixed_cuts and report.basis is not None:
         return [*blocks, *_checked_blocks(report)]
     if report.obstacle is not None:
-        reason = obstacle_text(report.obstacle, analysis.scenario.limits)
-        blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
+        blocks.append(_obstacle_paragraph(analysis, report.obstacle))
     elif not report.are_counted and analysis.policy.counts:
         return [*blocks, *_count_blocks(analysis), Paragraph("The figures here are for a file with room.", quiet=True)]
     elif not report.are_counted and analysis.losses.per_case:
@@ -61,9 +60,36 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
             *map(Paragraph, _row_notes(report)),
         ]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
-        paragraphs = [Paragraph(note, quiet=True) for note in notes]
-        blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
+        blocks += [Paragraph(note, quiet=True) for note in notes]
     return blocks
+
+
+@when_ready("Limits")
+def limit_ticks(analysis: Analysis) -> list[Block]:
+    """Return a tick or a cross for each limit, with only what must be known to rely on it."""
+    report = limit_report(analysis)
+    is_at_an_example = not report.are_counted and bool(analysis.policy.counts or analysis.losses.per_case)
+    if report.basis is None or (is_at_an_example and report.obstacle is None and not analysis.policy.has_fixed_cuts):
+        return limit_blocks(analysis)  # which is a sentence or two on why there are no rates
+    is_checked = analysis.policy.has_fixed_cuts or report.basis == "other data"
+    where = "" if report.basis == "model" else ", on the data" if is_checked else ", on the rule's own data"
+    blocks: list[Block] = [Heading(f"Limits{where}"), Ticks(list(map(_tick, report.standings)))]
+    if is_checked and report.obstacle is None:
+        return blocks
+    if report.obstacle is not None:
+        return [*blocks, _obstacle_paragraph(analysis, report.obstacle)]
+    return [*blocks, *_count_blocks(analysis), *_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
+
+
+def _obstacle_paragraph(analysis: Analysis, obstacle: Obstacle) -> Paragraph:
+    reason = obstacle_text(obstacle, analysis.scenario.limits)
+    return Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits.")
+
+
+def _tick(standing: LimitStanding) -> Tick:
+    limit = standing.limit
+    name = short_rate_name(limit) + (f", worst {limit.in_each}" if limit.in_each and limit.count is None else "")
+    return Tick(standing.figures.met, name, _reached_text(standing))
 
 
 def _checked_blocks(report: LimitReport) -> list[Block]:
@@ -83,13 +109,8 @@ def _count_blocks(analysis: Analysis) -> list[Block]:
 
 def _table(report: LimitReport) -> Grid:
     rows = [
-        (
-            f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}"
-            + (f", worst {each.limit.in_each}" if each.limit.in_each and each.limit.count is None else ""),
-            _reached_text(each),
-            _cost_text(each.figures.extra_risk),
-        )
-        for each in report.standings
+        (f"{tick.mark} {tick.name}", tick.figures, _cost_text(each.figures.extra_risk))
+        for tick, each in zip(map(_tick, report.standings), report.standings, strict=True)
     ]
     if len(rows) > 1 and any(each.figures.extra_risk for each in report.standings):
         rows.append(("All at once", "", _cost_text(if_any(report.total_cost))))

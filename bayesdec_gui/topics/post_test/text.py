@@ -3,12 +3,28 @@
 from functools import partial
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
+from bayesdec_gui.display.document import (
+    Band,
+    Block,
+    ColouredName,
+    Figures,
+    Fold,
+    Grid,
+    Heading,
+    KeyFigure,
+    Paragraph,
+    Span,
+    Strip,
+    folded_if,
+    footnote,
+)
 from bayesdec_gui.display.estimates import number_cell, rate_cell
 from bayesdec_gui.display.formats import count_text, entered_text, percent
-from bayesdec_gui.display.rule_words import coloured_actions, typical_text
+from bayesdec_gui.display.rule_words import coloured_actions, plainly, typical_text
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.topics.post_test.result import PostTest, Stretch, Thresholds, patients, post_test
 
+_MOST_FIGURES = 3
 _MOST_UNFOLDED_RESULTS = 8
 
 
@@ -19,6 +35,32 @@ def post_test_blocks(analysis: Analysis) -> list[Block]:
         Heading("Before and after the test"),
         *folded_if(is_long, "The probability after each result", partial(_blocks, analysis)),
     ]
+
+
+def brief_blocks(analysis: Analysis) -> list[Block]:
+    """Say at a glance whether to test, between which pre-test probabilities that pays, and what each result means."""
+    found, actions = post_test(analysis), {each.text: each for each in coloured_actions(analysis)[:-1]}
+    blocks: list[Block] = []
+    if thresholds := found.thresholds:
+        testing = ColouredName("test first", HIGHLIGHT)
+        spans = [
+            Span(testing if each.action is None else plainly(actions[each.action]), _stretch_text(each))
+            for each in thresholds.stretches
+        ]
+        band = Band(spans, [percent(each.low) for each in thresholds.stretches[1:]])
+        blocks += [
+            Heading("The rule, by pre-test probability"),
+            Strip("pre-test probability", [band], _threshold_blocks(found, actions)[1:]),
+            *([] if analysis.scenario.observation else [Paragraph(_advice(found), strong=True)]),
+        ]
+    cells = [rate_cell(each.probability, each.probability_interval or None) for each in found.results]
+    names = [f"if {each.outcome}" + (f": {each.action}" if each.action else "") for each in found.results]
+    blocks.append(Heading(f"Probability of {found.of}" + ", with 95% intervals" * bool(patients(analysis))))
+    if len(cells) <= _MOST_FIGURES:
+        return [*blocks, Figures(list(map(KeyFigure.of_cell, names, cells)))]
+    if len(cells) <= _MOST_UNFOLDED_RESULTS:
+        return [*blocks, Grid(list(zip(names, cells, strict=True)))]
+    return blocks[:-1]
 
 
 def _blocks(analysis: Analysis) -> list[Block]:

@@ -1,15 +1,18 @@
 """Puts the decision at the observation into words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability
+from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, percent, probability
 from bayesdec_gui.display.overruling import overruled_text
-from bayesdec_gui.display.rule_words import coloured_actions, observed_text
+from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, observed_text, plainly
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
-from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
@@ -28,17 +31,68 @@ def impossible_text(analysis: Analysis) -> str:
 
 
 def reason(analysis: Analysis) -> str:
-    """Return the sentences that say why the action at the observation was chosen, or why none was."""
+    """Return the sentences that conclude a working: why the action at the observation was chosen, or why none was."""
+    return _reason(analysis, _by_risk)
+
+
+def plain_reason(analysis: Analysis) -> str:
+    """Return the same for a reader who has not followed the working, by the probability that rules out the rest."""
+    return _reason(analysis, _by_probability)
+
+
+def _by_risk(analysis: Analysis) -> str:
+    case, words = analysis.case, terms(analysis.scenario)
+    return f"It has the {words.best} {words.risk}, {number(words.shown(case.risks[case.action]))}."
+
+
+def _by_probability(analysis: Analysis) -> str:
+    """Say which class is too likely, or too unlikely, for the actions that come nearest."""
+    scenario, case, losses = analysis.scenario, analysis.case, analysis.policy.typical_losses
+    extra = losses - losses[:, [case.action]]  # what each other action would add to the loss, for each class
+    rivals = [a for a in np.argsort(case.risks, kind="stable").tolist() if extra[:, a].min() < 0]
+    if case.tied_actions or (not rivals and len(case.risks) < 2):
+        return _by_risk(analysis)
+    if not rivals:
+        return "No other action does better, whatever the class."
+    actions = coloured_actions(analysis)
+
+    def purpose(a: int) -> str:
+        next_best = "the next best, " * (len(scenario.classes) > 2)
+        return f"for {next_best}“{actions[a]}”" if plainly(actions[a]) == actions[a] else f"to {plainly(actions[a])}"
+
+    if len(scenario.classes) == 2:
+        k = _class_of_concern(scenario, losses)
+    else:
+        k = int((case.posteriors * extra[:, rivals[0]]).argmax())
+    nearest = {bool(extra[k, a] > 0): a for a in reversed(rivals if len(scenario.classes) == 2 else rivals[:1])}
+    clauses = [f"too {'high' if side else 'low'} {purpose(nearest[side])}" for side in (True, False) if side in nearest]
+    name, value = scenario.classes[k], chance_writer(scenario)(case.posteriors[k])
+    subject = f"P({name}{'|x' * bool(case.observed)}) = {value}"
+    if uses_plain_words(scenario):
+        subject = f"The probability of {name}, {value},"
+    return f"{subject} is {' and '.join(clauses)}."
+
+
+def _class_of_concern(scenario: Scenario, losses: Floats) -> int:
+    """Return the positive one of two classes, or else the one for which the action matters more."""
+    stated = stated_positive(scenario)
+    return int(np.ptp(losses, axis=1).argmax()) if stated is None else stated
+
+
+def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
+    """Return whatever overrides the least risk, or else the `usual` reason."""
     case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
     if case.impossible:
         return f"{as_sentence(impossible_text(analysis))} Nothing is chosen."
-    opening = "" if case.observed else "Nothing is observed, so the priors decide. "
+    opening = "" if case.observed or not analysis.scenario.features else "Nothing is observed, so the priors decide. "
     if policy.has_fixed_cuts and analysis.line is not None and analysis.line.position_of(case.observed) is not None:
         best = int(case.risks.argmin())
         is_worse = case.action >= len(case.risks) or case.risks[case.action] > case.risks[best]
         other = f" “{policy.actions[best]}” has the {words.best} {words.risk} here." if is_worse else ""
         return f"Your own cuts give this.{other}"
     if policy.confidence_level is not None and case.action == policy.reject:
+        if uses_plain_words(analysis.scenario):
+            return f"{opening}No class is more than {percent(policy.confidence_level)} likely."
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
     overruled = overruled_case(analysis)
     if place := place_sentence(case):
@@ -51,14 +105,13 @@ def reason(analysis: Analysis) -> str:
             return opening
     if overruled is not None:
         return f"{overruled_text(*overruled, words)} {place}".rstrip()
-    value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
     if states_no_costs(analysis.scenario):
         if not case.observed:
             return "Nothing is observed and no costs are given, so there is nothing to choose by."
         return f"No costs are given, so this is only the call that gives the most sensitivity plus specificity.{tie}"
-    return f"{opening}It has the {words.best} {words.risk}, {value}.{tie}"
+    return f"{opening}{usual(analysis)}{tie}"
 
 
 def rule_on_gaps(analysis: Analysis) -> ScoreRule | None:
@@ -67,9 +120,16 @@ def rule_on_gaps(analysis: Analysis) -> ScoreRule | None:
     return line if isinstance(line, ScoreRule) and line.has_met_gaps else None
 
 
+def action_in_full(action: ColouredName) -> str:
+    """Return an action's name for a headline, where the reject option has both its plain name and the textbook's."""
+    return action.text if plainly(action) == action else f"{plainly(action)} (the reject option)"
+
+
 def _posterior_table(scenario: Scenario, posteriors: Floats, title: str) -> Grid:
-    rows = [(ColouredName(name, k), probability(posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
-    return Grid(rows, ("Class", title))
+    is_plain = uses_plain_words(scenario)
+    texts = [percent(each) if is_plain else probability(each, 4) for each in posteriors]
+    rows = [(ColouredName(name, k), texts[k]) for k, name in enumerate(scenario.classes)]
+    return Grid(rows, ("Class", "probability" if is_plain else title))
 
 
 def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
@@ -85,19 +145,19 @@ def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
         ]
     where = f"At {observed_text(scenario)}" if observed_text(scenario) else "Before any observation"
     blocks: list[Block] = [
-        Heading(f"{where}: {actions[case.action]}"),
-        Paragraph(f"{reason(analysis)} {remark}".strip()),
+        Heading(f"{where}: {action_in_full(actions[case.action])}"),
+        Paragraph(f"{plain_reason(analysis)} {remark}".strip()),
     ]
     if case.impossible:
         return blocks
-    if scenario.observation and case.has_evidence:
+    if scenario.observation and case.has_evidence and not uses_plain_words(scenario):
         blocks.append(
             Paragraph(
                 f"The observation's evidence p(x), its likelihood over all classes, is {from_log(case.log_evidence)}.",
                 quiet=True,
             )
         )
-    columns = {words.heading.lower(): case.risks}
+    columns = {words.risk if uses_plain_words(scenario) else words.heading.lower(): case.risks}
     if overruled_case(analysis) is not None and (charges := charges_at_observation(analysis)):
         columns |= {f"for {name}": each for name, each in charges.items()}
         columns["with the charges"] = sum(charges.values(), case.risks)

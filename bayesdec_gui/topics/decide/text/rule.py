@@ -25,7 +25,7 @@ from bayesdec_gui.display.document import (
 )
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.overruling import prices_text
-from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, posterior_name, typical_text
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
@@ -155,12 +155,6 @@ def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], shares: 
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
 
-def posterior_name(scenario: Scenario, k: int) -> str:
-    """Return what to call class k's posterior."""
-    name = scenario.classes[k]
-    return f"probability of {name}" if uses_plain_words(scenario) else f"P({name}|x)"
-
-
 def _posterior_texts(scenario: Scenario, posteriors: Sequence[float]) -> list[str]:
     """Format rising posteriors so that each differs from the next, and from certainty."""
     if not uses_plain_words(scenario):
@@ -255,9 +249,7 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         if group_lines(analysis) and not analysis.scenario.groups:
             return blocks
         blocks += _typical_rule_blocks(analysis, intervals)
-        reasons = _reasons(analysis)
-        is_folded = bool(reasons) and analysis.scenario.data is not None
-        blocks += folded_if(is_folded, "Why the thresholds lie there", lambda: reasons)
+        blocks += _reasons(analysis)
     unused = unused_actions(analysis)
     return blocks + folded_if(
         len(unused) > _MOST_UNFOLDED_REASONS,
@@ -267,7 +259,7 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
 
 
 def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
-    """Return the cuts over the range of each case's own values, and folded, those elsewhere and at the typical ones."""
+    """Return the cuts over the range of each case's own values, and those for the case at hand if there is one."""
     actions = coloured_actions(analysis)
 
     def in_blocks(tables: list[RuleByValue]) -> list[Block]:
@@ -282,7 +274,7 @@ def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
     blocks = in_blocks(by_value(analysis))
     if names := join_words(list(few_settings(analysis.rule))):
         blocks.append(Fold(f"The cuts for each {names}", lambda: in_blocks(by_value_in_other_settings(analysis))))
-    return [*blocks, Fold("The cuts for this case, and why", at_typical_values)]
+    return [*blocks, *(at_typical_values() if analysis.scenario.observation else _price_blocks(analysis))]
 
 
 def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
@@ -294,14 +286,16 @@ def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
     return [*table, *_tie_blocks(line), *(_interval_blocks(analysis, line) if intervals else [])]
 
 
+def _price_blocks(analysis: Analysis) -> list[Block]:
+    overruling = overruling_of(analysis)
+    return [Paragraph(prices)] if overruling is not None and (prices := prices_text(overruling)) else []
+
+
 def _reasons(analysis: Analysis) -> list[Block]:
     """Say why the thresholds lie where they do: the limits' prices, and the odds at which the actions break even."""
     if analysis.policy.has_fixed_cuts:
         return []
-    overruling = overruling_of(analysis)
-    prices = "" if overruling is None else prices_text(overruling)
-    odds = _likelihood_ratio_blocks(analysis.scenario, analysis.rule, analysis.line)
-    return [Paragraph(prices), *odds] if prices else odds
+    return [*_price_blocks(analysis), *_likelihood_ratio_blocks(analysis.scenario, analysis.rule, analysis.line)]
 
 
 def _group_blocks(analysis: Analysis) -> list[Block]:
@@ -378,14 +372,15 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     no_observation = "no realistic observation" if analysis.line is not None else "no observation"
     if unused.posterior_range is None:
         return f"{opening}: some posteriors call for it, but {no_observation} leads to them."
-    low, high = map(probability, unused.posterior_range)
-    if low == "0":
+    low, high = map(percent if uses_plain_words(scenario) else probability, unused.posterior_range)
+    if low in ("0", "0%"):
         span = f"below {high}"
-    elif high == "1":
+    elif high in ("1", "100%"):
         span = f"above {low}"
     else:
         span = f"between {low} and {high}"
-    return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and {no_observation} leads there."
+    name = f"{'a ' * uses_plain_words(scenario)}{posterior_name(scenario, 0)}"
+    return f"{opening}: that takes {name} {span}, and {no_observation} leads there."
 
 
 def rule_table(analysis: Analysis, shares: bool) -> list[Block]:

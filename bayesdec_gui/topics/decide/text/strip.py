@@ -8,9 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.by_value import by_value_blocks, cut_texts, held_text
 from bayesdec_gui.display.document import Band, Block, ColouredName, Paragraph, Span, Strip, footnote
 from bayesdec_gui.display.formats import abbreviate, entered_text
-from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
-from bayesdec_gui.editing.sheets.colours import REJECTED
-from bayesdec_gui.model.rule_options import REJECT
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, plainly, posterior_name, typical_text
 from bayesdec_gui.model.scenario import stated_positive, table_of_rule
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.by_value import RuleByValue
@@ -23,7 +21,6 @@ from bayesdec_gui.topics.decide.text.rule import (
     group_table,
     has_few_combinations,
     posterior_band,
-    posterior_name,
     ratings_text,
     region_text,
     rule_table,
@@ -34,12 +31,6 @@ _MOST_SPANS = 10
 _MOST_BANDS = 7
 _MOST_SPANS_IN_A_STACK = 4
 _LEAST_WIDTH = 0.22  # of a span in a stack of bands, as a share of the band; it leaves room for the cut's digits
-_UNDECIDED = ColouredName("leave undecided", REJECTED)
-
-
-def plainly(action: ColouredName) -> ColouredName:
-    """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
-    return _UNDECIDED if action == ColouredName(REJECT, REJECTED) else action
 
 
 def rule_strip(analysis: Analysis) -> list[Block]:

@@ -1,22 +1,25 @@
 """Summarises the decision at the observation as a headline, with bars for the posteriors and the risks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import on_new_cases
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import from_log, number, probability
-from bayesdec_gui.display.rule_words import coloured_actions
+from bayesdec_gui.display.formats import from_log, number
+from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, plainly
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.decide.text.decision import reason, rule_on_gaps
+from bayesdec_gui.topics.decide.text.decision import plain_reason, rule_on_gaps
 from bayesdec_gui.util.arrays import Floats
 
 _MOST_BARS = 5
+_SAMPLING_ERROR = 0.02
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,8 @@ class Bar:
     """Its left end, as a share of the full width."""
     end: float
     """Its right end, as a share of the full width."""
-    strong: bool = True
-    """Whether it is drawn in full colour. The bars of the actions that were not chosen are faded."""
+    is_chosen: bool | None = None
+    """Whether its action is the one that is taken, or None for a class."""
 
 
 @dataclass(frozen=True)
@@ -41,49 +44,70 @@ class Verdict:
     reason: str
     groups: dict[str, Sequence[Bar]]
     """The bars under each title. There are none if the observation is impossible."""
+    remark: str = ""
 
 
 def has_verdict(analysis: Analysis) -> bool:
-    """Return whether to show a decision. With nothing observed, a rule that was chosen on data is itself the answer."""
-    if analysis.scenario.observation or analysis.pending_rule is not None:
+    """Return whether to show a decision. With nothing observed, a rule that comes from data is itself the answer."""
+    scenario = analysis.scenario
+    if scenario.observation:
         return True
-    return on_new_cases(analysis) is None and rule_on_gaps(analysis) is None
+    if scenario.data is not None and scenario.features:
+        return False
+    return analysis.pending_rule is not None or (on_new_cases(analysis) is None and rule_on_gaps(analysis) is None)
 
 
-def verdict(analysis: Analysis) -> Verdict:
-    """Return the decision at the observation, with bars for the likeliest classes and the best actions."""
+def case_title(scenario: Scenario) -> str:
+    """Return the heading above the observation and its action."""
+    if not scenario.features:
+        return "The decision"
+    return "This case" if uses_plain_words(scenario) else "Observation x"
+
+
+def verdict(analysis: Analysis, remark: str = "") -> Verdict:
+    """Return the decision at the observation, with bars for the likeliest classes and the best actions.
+
+    A `remark` follows the reason.
+    """
     case, words, actions = analysis.case, terms(analysis.scenario), coloured_actions(analysis)
     if analysis.pending_rule is not None:
         return Verdict(ColouredName("…", MUTED), analysis.pending_rule.message, {})
     if case.impossible:
-        return Verdict(actions[case.action], reason(analysis), {})
+        return Verdict(plainly(actions[case.action]), plain_reason(analysis), {})
     posteriors, risks, classes = case.posteriors, case.risks, analysis.scenario.classes
-    values = words.sign * risks
+    values, write = words.sign * risks, chance_writer(analysis.scenario)
     low, high = min(values.min(), 0), max(values.max(), 0)
     width = (high - low) or 1.0
     class_bars = [
-        Bar(ColouredName(classes[k], k), probability(posteriors[k]), 0, posteriors[k])
+        Bar(ColouredName(classes[k], k), write(posteriors[k]), 0, posteriors[k])
         for k in _indices_of_lowest(-posteriors)
     ]
     action_bars = [
         Bar(
-            actions[a],
+            _named_twice(actions[a]),
             number(values[a]),
             (min(values[a], 0) - low) / width,
             (max(values[a], 0) - low) / width,
             a == case.action,
         )
-        for a in _indices_of_lowest(risks)
+        for a in _indices_of_lowest(np.where(np.arange(len(risks)) == case.action, -np.inf, risks))
     ]
-    evidence = f" (evidence p(x) = {from_log(case.log_evidence, 3)})" if case.has_evidence else ""
+    is_plain = uses_plain_words(analysis.scenario)
+    evidence = f" (evidence p(x) = {from_log(case.log_evidence, 3)})" if case.has_evidence and not is_plain else ""
     if any(isinstance(each, LogisticModel) and each.is_sampled for each in analysis.scenario.features):
-        evidence = " (sampled, about ±0.02)"
-    belief_title = f"Posterior{evidence}" if case.observed else "Prior"
+        evidence = f" (sampled, about ±{write(_SAMPLING_ERROR)})"
+    after, before = ("Probability", "Prevalence") if is_plain else ("Posterior", "Prior")
+    belief_title = after + evidence if case.observed else before
     groups: dict[str, Sequence[Bar]] = {
         _group_title(belief_title, posteriors): class_bars,
-        _group_title(words.heading, risks): action_bars,
+        _group_title(words.risk.capitalize() if is_plain else words.heading, risks): action_bars,
     }
-    return Verdict(actions[case.action], reason(analysis), groups)
+    return Verdict(plainly(actions[case.action]), plain_reason(analysis), groups, remark)
+
+
+def _named_twice(action: ColouredName) -> ColouredName:
+    """Return the reject option under a name that links the tables' word for it to the headline's."""
+    return action if plainly(action) == action else replace(action, text=f"undecided ({action})")
 
 
 def _indices_of_lowest(values: Floats) -> list[int]:

@@ -4,10 +4,19 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import headline, on_new_cases, positive_class
-from bayesdec_gui.display.document import WAITING, Block, Figures, Heading, KeyFigure, footnote
+from bayesdec_gui.display.document import WAITING, Band, Block, Figures, Grid, Heading, KeyFigure, Span, Strip, footnote
 from bayesdec_gui.display.estimates import number_cell, rate_cell
 from bayesdec_gui.display.formats import number
-from bayesdec_gui.display.rule_words import BASES, free_rejection_notes, typical_text, writes_percentages
+from bayesdec_gui.display.rule_words import (
+    BASES,
+    chance_writer,
+    coloured_actions,
+    free_rejection_notes,
+    plainly,
+    typical_text,
+    writes_percentages,
+)
+from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.evaluation.intervals import rate_interval
@@ -19,6 +28,8 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.evaluate.text.overall import accurate_rate, accurate_risk, cases_title
 from bayesdec_gui.util.arrays import Bools
 from bayesdec_gui.util.deferred import Pending, Unavailable
+
+_MOST_SHARES = 6
 
 
 def headline_blocks(analysis: Analysis) -> list[Block]:
@@ -46,6 +57,17 @@ def headline_blocks(analysis: Analysis) -> list[Block]:
     return _blocks(analysis, title + ", if the model holds" * is_assumed, performance, None)
 
 
+def share_blocks(analysis: Analysis) -> list[Block]:
+    """Return a strip of the share of cases that get each action, for a rule that has no cuts to draw."""
+    deferred, actions = headline(analysis), list(map(plainly, coloured_actions(analysis)[:-1]))
+    if deferred is None or len(actions) > _MOST_SHARES:
+        return []
+    performance, write = analysis.peek(deferred), chance_writer(analysis.scenario)
+    shares = [WAITING] * len(actions) if performance is None else list(map(write, performance.confusion.sum(axis=0)))
+    spans = [Span(action, f"{share} of cases") for action, share in zip(actions, shares, strict=True)]
+    return [Strip("share of cases", [Band(spans)], [Grid([(each.action, each.where) for each in spans])])]
+
+
 def _waiting(title: str, pending: Pending) -> list[Block]:
     return [Heading(title), Figures([KeyFigure(pending.message, WAITING)])]
 
@@ -54,10 +76,10 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
     scenario, words, positive = analysis.scenario, terms(analysis.scenario), positive_class(analysis)
     is_plain, notes = uses_plain_words(scenario), free_rejection_notes(analysis.losses)
     if performance.counts is None:
-        figures = [_figure(words.risk, accurate_risk(performance, words))]
+        figures = [KeyFigure.of_cell(words.risk, accurate_risk(performance, words))]
     else:
         ends = None if interval is None else map(words.shown, interval)
-        figures = [_figure(words.risk, number_cell(words.shown(performance.risk), ends))]
+        figures = [KeyFigure.of_cell(words.risk, number_cell(words.shown(performance.risk), ends))]
     if is_plain and positive is not None and (points := RuleMetrics(performance).points(analysis.rule, positive)):
         figures = [*_of_a_test(analysis, performance, positive, points), *figures[states_no_costs(scenario) :]]
         notes += _between_notes(analysis, performance, points)
@@ -66,27 +88,21 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
             figures.append(_rate(analysis, "error rate", performance, performance.error_cells))
         if analysis.losses.rejects:
             figures.append(_rate(analysis, "undecided", performance, performance.reject_cells))
-        if scenario.features:
-            figures.append(
-                KeyFigure(f"{words.payoff} with no evidence", number(words.shown(performance.best_constant[1])))
-            )
+        if scenario.features and not is_plain:
+            figures.append(KeyFigure(f"{words.payoff} without x", number(words.shown(performance.best_constant[1]))))
     if performance.losses.per_case and performance.counts is None:
         notes.append(f"With every case at {typical_text(scenario)}.")
+    notes += [unlabelled_text(performance, scenario.classes), hidden_labels_text(performance)]
     if any(" to " in each.interval for each in figures):
         title += ", with 95% intervals"
     return [Heading(title), Figures(figures[:3]), *footnote(*notes)]
 
 
-def _figure(name: str, cell: str) -> KeyFigure:
-    value, _, ends = cell.replace(" ± ", " (± ").partition(" (")
-    return KeyFigure(name, value, ends.removesuffix(")"))
-
-
 def _rate(analysis: Analysis, name: str, performance: Performance, cells: Bools) -> KeyFigure:
     rate = min(float(performance.confusion[cells].sum()), 1.0)
     if performance.counts is not None or writes_percentages(analysis.scenario):
-        return _figure(name, rate_cell(rate, rate_interval(performance, cells)))
-    return _figure(name, accurate_rate(rate, performance, performance.error_in(cells)))
+        return KeyFigure.of_cell(name, rate_cell(rate, rate_interval(performance, cells)))
+    return KeyFigure.of_cell(name, accurate_rate(rate, performance, performance.error_in(cells)))
 
 
 def _of_a_test(
@@ -100,7 +116,7 @@ def _of_a_test(
         is_positive = np.isin(np.arange(len(analysis.policy.actions)), point.positive_actions)
         counted = among & (is_positive == (k == positive))
         rate = min(float(performance.conditional[counted].sum()), 1.0)
-        figures.append(_figure(name, rate_cell(rate, rate_interval(performance, counted, among))))
+        figures.append(KeyFigure.of_cell(name, rate_cell(rate, rate_interval(performance, counted, among))))
     return figures
 
 

@@ -1,0 +1,171 @@
+"""A widget that paints text and boxes directly, which is several times quicker than laying out rich text."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from bayesdec_gui.display.formats import with_hats_in_place
+from bayesdec_gui.editing.sheets.colours import TEXT, ColourId
+from bayesdec_gui.gui.widgets.controls import explain_terms, tip
+from bayesdec_gui.gui.widgets.guard import guarded
+from bayesdec_gui.gui.widgets.theme import Theme, theme_of
+
+T = TypeVar("T")
+LEFT, CENTRE, RIGHT = (
+    int(each) for each in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
+)
+_WRAP, _MIDDLE = int(Qt.TextFlag.TextWordWrap), int(Qt.AlignmentFlag.AlignVCenter)
+_LARGE = 1.5  # times the usual size of text
+
+
+class Face(NamedTuple):
+    """Holds a font with its measures."""
+
+    font: QFont
+    metrics: QFontMetrics
+    line: int
+    """The height of one line."""
+
+    @classmethod
+    def of(cls, font: QFont, weight: QFont.Weight = QFont.Weight.Normal, scale: float = 1.0) -> "Face":
+        """Make a face from a font at another weight or size."""
+        font = QFont(font)
+        font.setWeight(weight)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        return cls(font, metrics := QFontMetrics(font), metrics.height() + 1)
+
+    def width(self, text: str) -> int:
+        """Return the width of a text on one line."""
+        return self.metrics.horizontalAdvance(text) + 1
+
+    def wrapped(self, text: str, width: float) -> QRect:
+        """Return the bounds of a text that is wrapped to a width. They are wider if one word is."""
+        return self.metrics.boundingRect(QRect(0, 0, int(width), 0), _WRAP, text)
+
+
+class _Words(NamedTuple):
+    box: QRect
+    flags: int
+    shown: str
+    font: QFont
+    colour: QColor
+    in_full: str
+
+
+class Drawing:
+    """Collects the boxes and words to paint, from the top down. `y` is how far it has got."""
+
+    def __init__(self, width: int, theme: Theme, faces: tuple[Face, Face, Face]) -> None:
+        self.width, self.theme, self.y = width, theme, 0
+        self.plain, self.bold, self.large = faces
+        self.boxes: list[tuple[QRect, QBrush | QColor]] = []
+        self.words: list[_Words] = []
+
+    def fill(self, left: float, top: float, right: float, height: int, brush: QBrush | QColor) -> None:
+        """Add a box whose top is `top` below the present height."""
+        self.boxes.append((QRect(round(left), round(self.y + top), round(right) - round(left), height), brush))
+
+    def write(
+        self,
+        text: str,
+        left: float,
+        right: float,
+        align: int = LEFT,
+        colour: ColourId | QColor = TEXT,
+        face: Face | None = None,
+    ) -> None:
+        """Add one line at the present height, shortened if it does not fit. Its tooltip then has it in full."""
+        face, width = face or self.plain, round(right - left)
+        shown = text if face.width(text) <= width else face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+        self._add(QRect(round(left), self.y, width, face.line), align | _MIDDLE, shown, face, colour, text)
+
+    def wrap(
+        self,
+        text: str,
+        left: float,
+        right: float,
+        align: int = LEFT,
+        colour: ColourId = TEXT,
+        face: Face | None = None,
+        height: int = 0,
+    ) -> int:
+        """Add a text on as many lines as it needs, in the middle of any `height`, and return the height taken."""
+        face, width = face or self.plain, round(right - left)
+        bounds, flags = face.wrapped(text, width), _WRAP
+        if bounds.width() > width:  # one word is wider than the room
+            flags = int(Qt.TextFlag.TextWrapAnywhere)
+            bounds = face.metrics.boundingRect(QRect(0, 0, width, 0), flags, text)
+        height = max(height, bounds.height() + 1)
+        self._add(QRect(round(left), self.y, width, height), align | flags | _MIDDLE, text, face, colour, text)
+        return height
+
+    def _add(self, box: QRect, flags: int, shown: str, face: Face, colour: ColourId | QColor, text: str) -> None:
+        pen = colour if isinstance(colour, QColor) else self.theme.colour(colour)
+        self.words.append(_Words(box, flags, with_hats_in_place(shown), face.font, pen, text))
+
+
+class Canvas(QWidget):
+    """Shows whatever a function puts in a drawing, and is as tall as that. It explains the terms under the pointer."""
+
+    def __init__(self, name: str) -> None:
+        self._content: object = None
+        self._draw: Callable[[Drawing, Any], None] | None = None
+        self._drawing: Drawing | None = None
+        self._faces: tuple[Face, Face, Face] | None = None
+        super().__init__()
+        self.setObjectName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(0)
+
+    def show_content(self, content: T | None, draw: Callable[[Drawing, T], None], in_words: str) -> None:
+        """Draw some content, or with None nothing. `in_words` says the same for screen readers and for copying."""
+        self.setAccessibleName(in_words)
+        if content != self._content or (self._drawing is not None and self._drawing.theme is not theme_of(self)):
+            self._content, self._draw = content, draw
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        if self._faces is None:
+            font, heavy = self.font(), QFont.Weight.DemiBold
+            self._faces = Face.of(font), Face.of(font, heavy), Face.of(font, heavy, _LARGE)
+        self._drawing = drawing = Drawing(self.width(), theme_of(self), self._faces)
+        if self._content is not None and self._draw is not None:
+            self._draw(drawing, self._content)
+        self.setFixedHeight(drawing.y)
+        self.update()
+
+    @guarded()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._drawing is not None and self._drawing.width != self.width():
+            self._lay_out()
+
+    @guarded()
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
+            self._faces = None
+            if self._drawing is not None:
+                self._lay_out()
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent) or self._drawing is None:
+            return super().event(event)
+        words = next((each for each in self._drawing.words if each.box.contains(event.pos())), None)
+        if words is not None and words.shown.endswith("…") and words.shown != words.in_full:
+            QToolTip.showText(event.globalPos(), tip(words.in_full), self)
+            return True
+        return explain_terms("" if words is None else words.in_full, event, self)
+
+    @guarded()
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._drawing is None:
+            return
+        with QPainter(self) as painter:
+            for box, brush in self._drawing.boxes:
+                painter.fillRect(box, brush)
+            for box, flags, shown, font, colour, _ in self._drawing.words:
+                painter.setFont(font)
+                painter.setPen(colour)
+                painter.drawText(box, flags, shown)
