@@ -15,6 +15,7 @@ from bayesdec_gui.catalogue.answer import (
     limit_blocks,
     pinned_blocks,
     post_test_blocks,
+    shows_verdict,
     summary_blocks,
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
@@ -114,7 +115,8 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
         return []
     # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
     opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
-    return [*opening, *decision_blocks(analysis), *warning_blocks(analysis)]
+    decision = decision_blocks(analysis) if shows_verdict(analysis) else []
+    return [*opening, *decision, *warning_blocks(analysis)]
 
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
