@@ -32,7 +32,7 @@ _CONTROLS = {
     **dict.fromkeys(("data", "on"), "“On”"),
     "vs": "“+ Compare”",
     "rename": "“Curves”",
-    "at_priors": "“at your priors”",
+    "at_priors": "“at your prevalence”",
     **dict.fromkeys(("priors", "actions", "loss", "utility", "reject", "constants", "limits"), "the tables"),
 }
 _FLAGS = {"constants": "constant", "limits": "limit"}

@@ -9,14 +9,14 @@ _MOST_CLASSES_NAMED = 3
 
 
 def unlabelled_text(performance: Performance, classes: tuple[str, ...]) -> str:
-    """Return the sentences on the cases that count by their posteriors, or "" if every case has a label."""
+    """Return the sentences on the cases that count by their probabilities, or "" if every case has a label."""
     if (estimates := performance.estimates) is None:
         return ""
     by_class = estimates.conditional.sum(axis=1)
     parts = [f"{percent(estimates.share_of_loss)} of the loss"]
     parts += [f"{percent(by_class[k])} of “{classes[k]}”" for k in (-by_class).argsort()[:_MOST_CLASSES_NAMED]]
     return (
-        f"{percent(performance.priors @ by_class)} of the cases have no label, and count by their posteriors. "
+        f"{percent(performance.priors @ by_class)} of the cases have no label, and count by their probabilities. "
         f"So {join_words(parts)} are estimated."
     )
 

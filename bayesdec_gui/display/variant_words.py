@@ -7,7 +7,7 @@ from bayesdec_gui.rules.rule import Rule
 def method_note(basis: Basis, sampled: bool) -> str:
     """Say that the figures are counted on data or sampled, or return "" if they are neither."""
     if basis != "model":
-        return "Counted on the data, with the classes weighted to the priors."
+        return "Counted on the data, at your prevalence."
     return "Estimated under the model by seeded sampling, to about 2% of each figure." if sampled else ""
 
 

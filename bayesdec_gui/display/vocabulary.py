@@ -45,8 +45,8 @@ def worded(scenario: Scenario, text: str) -> str:
     """Return a heading, a title or an axis's name, given in the textbook's terms, as the scenario's reader says it."""
     if not uses_plain_words(scenario):
         return text
-    if text in _PLAIN_WORDS:
-        return _PLAIN_WORDS[text]
+    if (opening := text.partition(", ")[0]) in _PLAIN_WORDS:
+        return _PLAIN_WORDS[opening] + text.removeprefix(opening)
     if "|" in text:
         for symbol, words in _PLAIN_SYMBOLS.items():
             text = re.sub(symbol, words, text)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bayesdec_gui.display.charts.marks import Chart
+from bayesdec_gui.display.charts.marks import Band, Chart, Dot, Mark, Note
 from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.model.terms import shown_action, uses_plain_words
@@ -18,7 +18,15 @@ def in_readers_words(scenario: Scenario, chart: Chart) -> Chart:
         return old if old in own_names else worded(scenario, shown_action(scenario, old))
 
     keys = {key: text(key) for key in {mark.key for mark in chart.marks}}
-    marks = [mark if keys[mark.key] == mark.key else replace(mark, key=keys[mark.key]) for mark in chart.marks]
+
+    def reworded(mark: Mark) -> Mark:
+        if isinstance(mark, Band | Dot) and (label := shown_action(scenario, mark.label)) != mark.label:
+            mark = replace(mark, label=label)
+        elif isinstance(mark, Note) and (label := shown_action(scenario, mark.text)) != mark.text:
+            mark = replace(mark, text=label)
+        return mark if keys[mark.key] == mark.key else replace(mark, key=keys[mark.key])
+
+    marks = list(map(reworded, chart.marks))
     return replace(
         chart, title=text(chart.title), x_label=text(chart.x_label), y_label=text(chart.y_label), marks=marks
     )

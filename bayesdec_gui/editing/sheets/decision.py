@@ -10,7 +10,7 @@ from bayesdec_gui.editing.edits import losses, names, structure
 from bayesdec_gui.editing.edits.priors import with_priors
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.editing.sheets.colours import colours_of_actions
-from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Header, Sheet, Span
+from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Command, Header, Sheet, Span
 from bayesdec_gui.model import formulas
 from bayesdec_gui.model.formulas import Entry, Operation
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
@@ -115,6 +115,10 @@ class LossSheet(_FormulaSheet):
             "action", actions, structure.name_actions, structure.add_action, structure.remove_action
         )
         self.contents = stated_payoffs(scenario)
+
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+        add, remove = super().add_and_remove_commands(row, column)
+        return add, remove and remove._replace(name=f"Remove action “{self.columns[column].text}”")
 
     def name(self, row: int, column: int) -> str:
         scenario, action = self.scenario, self.scenario.actions[column]

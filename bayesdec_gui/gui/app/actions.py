@@ -116,7 +116,7 @@ class Actions:
             _Item("Rename the co&lumn", lambda: inputs.active.rename_current(row=False), "Ctrl+F2"),
             _Item("&Sweep the number", inputs.go_to_slider, "Ctrl+K"),
             None,
-            _Item("Cases &behind the priors and tables…", lambda: CountsDialog(controller, window).open()),
+            _Item("Cases &behind the tables…", lambda: CountsDialog(controller, window).open()),
             _Item("&Title and notes…", lambda: NotesDialog(controller, window).open()),
         )
         data_menu = self._menu(

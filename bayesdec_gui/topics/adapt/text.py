@@ -24,8 +24,8 @@ def prior_blocks(scenario: Scenario, estimate: EstimatedPriors) -> list[Block]:
     ]
     left_out = f" Left out, for lack of usable evidence: {estimate.left_out:,}." if estimate.left_out else ""
     return [
-        Paragraph(f"These priors make the {summary.rows:,} rows likeliest.{left_out}"),
-        Grid(rows, ("Class", "prior before", "estimate", "95% interval")),
+        Paragraph(f"These prevalences make the {summary.rows:,} rows likeliest.{left_out}"),
+        Grid(rows, ("Class", "before", "estimate", "95% interval")),
     ]
 
 
@@ -34,12 +34,12 @@ def prior_warnings(estimate: EstimatedPriors) -> list[str]:
     summary, warnings = estimate.summary, []
     if estimate.is_doubtful:
         warnings.append(
-            f"A change of priors alone cannot explain these cases ({p_value_text(summary.fit_p_value)}), so the "
+            f"A change of prevalence alone cannot explain these cases ({p_value_text(summary.fit_p_value)}), so the "
             "estimate may be far off. Label some of them, and backtest."
         )
     elif math.isnan(summary.fit_p_value):
         warnings.append(
-            "It could not be checked that only the priors have changed, which takes the scenario's own data."
+            "It could not be checked that only the prevalence has changed, which takes the scenario's own data."
         )
     if estimate.is_biased:
         warnings.append(

@@ -26,7 +26,7 @@ from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
-from bayesdec_gui.model.terms import Terms, terms
+from bayesdec_gui.model.terms import Terms, shown_actions, terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.accuracy_text import (
     brief_groups_table,
@@ -146,7 +146,7 @@ def backtest_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
             "All the cases, beside the derivation", [Paragraph(finding)] * leads_with_groups + table if groups else []
         ),
         *_change_blocks(analysis, result),
-        *_fold("The counts", _count_blocks(figures, result.rule.policy.actions)),
+        *_fold("The counts", _count_blocks(figures, shown_actions(analysis.scenario, result.rule.policy.actions))),
     ]
 
 

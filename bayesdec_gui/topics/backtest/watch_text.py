@@ -46,8 +46,8 @@ def assumption_text(result: Backtest, words: Terms) -> str:
         doubt = " The drift puts that in doubt, so label a random sample." if result.has_unexplained_drift else ""
         return f"The estimate assumes that the posteriors still hold{also}.{doubt}"
     text = (
-        f"{new_mix_text(result)} That assumes that each class looks as it did{also}. At the priors, the posteriors "
-        f"give {number(words.shown(figures.forecast_risk), 3)}."
+        f"{new_mix_text(result)} That assumes that each class looks as it did{also}. At your prevalence, the "
+        f"probabilities give {number(words.shown(figures.forecast_risk), 3)}."
     )
     if (figures.risk or 0) < figures.forecast_risk:
         text += " Cases that have come to pass for another class would look the same, so label a random sample."
@@ -78,7 +78,7 @@ def new_mix_text(result: Backtest) -> str:
     return (
         f"The cases count at a new mix of classes, which explains their drift: “{name}” is estimated at "
         f"{percent(figures.estimated_mix[name])} ({interval_text(figures.estimated_mix_interval[name])}), "
-        f"where its prior is {percent(model.priors[model.classes.index(name)])}."
+        f"where the rule assumes {percent(model.priors[model.classes.index(name)])}."
     )
 
 

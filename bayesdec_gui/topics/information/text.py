@@ -17,7 +17,7 @@ from bayesdec_gui.topics.information.result import Information, InformationValue
 def by_heading(found: Information) -> dict[str, InformationValue]:
     """Return the values from the priors and any given the observation, under their headings in a table or a key."""
     given = {"given the observation": found.given_observation} if found.given_observation else {}
-    return {"from the priors": found, **given}
+    return {"with nothing seen": found, **given}
 
 
 @when_ready()

@@ -1,13 +1,14 @@
 """Describes the least favourable priors and the minimax rule."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, footnote
-from bayesdec_gui.display.formats import entered_text, number, probability, with_error
+from bayesdec_gui.display.formats import entered_text, number, percent, probability, with_error
 from bayesdec_gui.display.variant_words import ignored_rule_notes, method_note
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, terms, uses_plain_words
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.minimax.result import minimax, under_priors
 from bayesdec_gui.util.checks import Row
@@ -36,11 +37,13 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         f"worst case of {risk_text(found.single_rule_risk)}. It is the best of those that were tried, and another may "
         "do a little better:"
     )
+    is_plain = uses_plain_words(scenario)
+    write = percent if is_plain else partial(probability, digits=digits)
     rows: list[Sequence[str | ColouredName]] = [
         (
             ColouredName(name, k),
-            entered_text(scenario.priors[k]),
-            approx + probability(round(prior, 3) if is_approximate else prior, digits),
+            percent(scenario.priors[k]) if is_plain else entered_text(scenario.priors[k]),
+            approx + write(round(prior, 3) if is_approximate else prior),
             number(words.shown(found.present_class_risks[name])),
         )
         for k, (name, prior) in enumerate(found.priors.items())
@@ -57,9 +60,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
 def _rule_blocks(analysis: Analysis, rule: Row | int) -> list[Block]:
     """State a rule that is given as the one action to take always, or else as the priors whose Bayes rule it is."""
     if isinstance(rule, int):
-        return [Paragraph(f"Always “{analysis.policy.actions[rule]}”.")]
+        return [Paragraph(f"Always “{shown_action(analysis.scenario, analysis.policy.actions[rule])}”.")]
     variant = under_priors(analysis, rule)
     table = rule_table(variant, shares=False)
     if variant.rule.axis is None:  # several variables, so there are no thresholds to list
-        return [Paragraph("It is the best rule for the least favourable priors in the table."), *table]
+        priors = terms(analysis.scenario).priors
+        return [Paragraph(f"It is the best rule for the least favourable {priors} in the table."), *table]
     return table

@@ -9,7 +9,7 @@ from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.display.variant_words import ignored_rule_notes
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import Terms, terms
+from bayesdec_gui.model.terms import Terms, shown_actions, terms
 from bayesdec_gui.topics.plans.result import Plan, Strategy, best_plan
 from bayesdec_gui.topics.plans.search import Step
 from bayesdec_gui.topics.plans.tree import result_text
@@ -33,7 +33,8 @@ def plan_blocks(analysis: Analysis, with_paths: bool) -> list[Block]:
     """Say what to do first, and set the plan's risk beside the others. `with_paths` adds every way through it."""
     if analysis.case.impossible:
         return [Paragraph("The observation is impossible, so there is nothing to plan from.")]
-    scenario, plan, actions = analysis.scenario, analysis.need(best_plan(analysis)), analysis.policy.actions
+    scenario, plan = analysis.scenario, analysis.need(best_plan(analysis))
+    actions = shown_actions(scenario, analysis.policy.actions)
     blocks: list[Block] = [Paragraph(_advice(plan, scenario, actions))]
     if plan.figures.each_alone:
         if with_paths and plan.first.variable is not None:

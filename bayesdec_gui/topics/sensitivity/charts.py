@@ -13,7 +13,7 @@ from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Ma
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import as_sentence, entered_text
+from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.display.variant_words import method_note
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
@@ -119,7 +119,7 @@ def _sweep_chart(
 ) -> Chart:
     """Return a chart with an input along x, where its present value is marked and a double click sets it."""
     pick = Drag(f"the {scenario_input.name}", lambda _, end, pixel: scenario_input.with_value(rounded(end.x, pixel.x)))
-    marks = [*marks, Guide(scenario_input.value, f"now {entered_text(scenario_input.value)}", dash="dashed")]
+    marks = [*marks, Guide(scenario_input.value, f"now {value_text(scenario_input)}", dash="dashed")]
     hint = "Double-click to set the input there."
     return paired(
         title,

@@ -83,7 +83,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(f"{opening}. {ending} {skipped_note if skipped else ''}".strip())]
 
     nearest = found.foremost[0]
-    summary = f"{opening}. The nearest change is to “{nearest.flips[0].action}”, if "
+    summary = f"{opening}. The nearest change is to “{shown_action(analysis.scenario, nearest.flips[0].action)}”, if "
     summary += f"{flip_condition(nearest, nearest.flips[0])}."
 
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]

@@ -18,7 +18,7 @@ from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.curves import Roc
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.trial import TrialThreshold
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, terms
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.threshold.fixed import cost_of_cuts
@@ -31,7 +31,7 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
     if (trial := trial_on_line(analysis)) is None or (line := analysis.line) is None:
         return []
     words, figures = terms(analysis.scenario), analysis.need(trial_figures(analysis, trial))
-    below, above = (trial.losses.actions[k] for k in trial.classes)
+    below, above = (shown_action(analysis.scenario, trial.losses.actions[k]) for k in trial.classes)
     if trial.is_counted:  # on the data, the calibrated rules need not be the best, so they are not called that
         error_name, risk_name = "Likeliest class", f"By {words.payoff}"
     else:
@@ -113,7 +113,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     ]
     notes = []
     if len(analysis.policy.actions) > 2:
-        pair = [analysis.policy.actions[action] for action in analysis.losses.action_for_class]
+        pair = [shown_action(analysis.scenario, analysis.policy.actions[a]) for a in analysis.losses.action_for_class]
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
     notes.append(f"Counted on {cases}, at your {words.priors}." if trial.is_counted else f"On {cases}.")
     notes += free_rejection_notes(analysis.losses)

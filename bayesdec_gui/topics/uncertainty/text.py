@@ -9,6 +9,7 @@ from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
+from bayesdec_gui.model.terms import shown_actions, terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.uncertainty import result as results
 from bayesdec_gui.topics.uncertainty.draws import PRIORS, UncertainCase
@@ -30,7 +31,7 @@ def _input_label(name: str, scenario: Scenario) -> str:
     """Return what to call an uncertain input in a sentence."""
     if name in scenario.constants:
         return f"“{name}”"
-    return "the priors" if name == PRIORS else f"the table of “{name}”"
+    return f"the {terms(scenario).priors}" if name == PRIORS else f"the table of “{name}”"
 
 
 def _uncertain_labels(scenario: Scenario) -> list[str]:
@@ -78,7 +79,7 @@ def uncertainty_blocks(analysis: Analysis) -> list[Block]:
     """Advise which input to measure, and tabulate each action's chance of being best and each input's worth."""
     if not has_uncertain_inputs(analysis.scenario):
         text = (
-            "Nothing is uncertain yet. Say how many cases the priors or a table were counted from, or type a word such "
+            "Nothing is uncertain yet. Say how many cases a table on the left was counted from, or type a word such "
             "as “fee” in a cell of the loss table, and then give it a range such as 20 to 80."
         )
         return [Paragraph(text)]
@@ -107,7 +108,7 @@ def _better_action_text(analysis: Analysis) -> str:
     """Say so if another action than the one shown has the best mean over the draws, and otherwise return ""."""
     if (better := results.better_action(analysis)) is None:
         return ""
-    actions = analysis.policy.actions
+    actions = shown_actions(analysis.scenario, analysis.policy.actions)
     return f"Averaged over the uncertainty, “{actions[better]}” does better than “{actions[analysis.case.action]}”."
 
 

@@ -8,6 +8,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.gui.widgets.entry import read_number
 from bayesdec_gui.model.likelihoods.features import Table
+from bayesdec_gui.model.terms import terms
 from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.numerals import exact_text
 
@@ -24,7 +25,7 @@ class CountsDialog(FormDialog):
         scroller.setMinimumWidth(380)
         self.form.addRow(label("Fewer cases make a share less certain. This changes no decision.", "quiet", wrap=True))
         self.form.addRow(scroller)
-        self._priors = self._field("The priors", scenario.prior_cases)
+        self._priors = self._field(f"The {terms(scenario).priors}", scenario.prior_cases)
         self._tables = {
             j: [
                 self._field(f"{each.name}, in “{name}”", each.cases[k] if each.cases else None)

@@ -19,7 +19,7 @@ from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_actions, terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder, Quantity
 from bayesdec_gui.topics.decide.charts.cases import histograms
 from bayesdec_gui.topics.decide.charts.likeliest import IGNORES_THE_LOSSES
@@ -189,7 +189,7 @@ def _weighted_series(builder: AxisChartBuilder, sign: float) -> tuple[list[str],
     so, and keeps the class's colour. No other curve may then have that colour, nor may it ever have another class's.
     """
     policy, classes = builder.rule.policy, builder.scenario.classes
-    names, colours = list(policy.actions), list(builder.action_colours)
+    names, colours = shown_actions(builder.scenario, policy.actions), list(builder.action_colours)
     spare, taken, is_settled = count(max(*colours, len(classes) - 1) + 1), set[ColourId](), [False] * len(names)
     for action, column in enumerate(policy.typical_losses.T):
         if np.count_nonzero(column) == 1 and action != policy.reject:

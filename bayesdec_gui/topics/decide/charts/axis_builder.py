@@ -34,6 +34,7 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
+from bayesdec_gui.model.terms import shown_actions
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.likeliest import likeliest_class_policy
@@ -227,7 +228,7 @@ class AxisChartBuilder:
     @cached_property
     def _regions(self) -> list[Mark]:
         """A band for each decision region, and for the bootstrap interval of each threshold in view."""
-        names = self.rule.policy.actions
+        names = shown_actions(self.scenario, self.rule.policy.actions)
         marks: list[Mark] = [
             Band(low, high, names[a], colour_id=self.action_colours[a], is_answer=True)
             for low, high, a in self.samples.regions

@@ -128,6 +128,6 @@ def confidence_chart(analysis: Analysis) -> Chart:
             Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="no"),
         ],
         zooms=False,
-        caption=[f"On {BASES[evaluator.cases.basis]}, with the classes weighted to your priors."],
+        caption=[f"On {BASES[evaluator.cases.basis]}, with the classes weighted to your prevalence."],
         read_out=lambda at: f"posterior {to_step(at.x, 0.01)}",
     )

@@ -81,7 +81,7 @@ class Points:
         """Say how many of the `rows` are drawn, and how they were chosen."""
         if (drawn := sum(map(len, self.dots))) == self.row_count:
             return f"Points are the {drawn:,} {rows}."
-        text = f"Points are {drawn:,} of the {self.row_count:,} {rows}, mixed as the priors say"
+        text = f"Points are {drawn:,} of the {self.row_count:,} {rows}, at your prevalence"
         if not (ringed := [k for k, each in enumerate(self.rings) if len(each)]):
             return f"{text}."
         whose = f" of “{classes[ringed[0]]}”" if len(ringed) == 1 else ""

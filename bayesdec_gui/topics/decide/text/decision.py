@@ -13,7 +13,7 @@ from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, obs
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, terms, uses_plain_words
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
 from bayesdec_gui.util.arrays import Floats
@@ -88,7 +88,11 @@ def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
     if policy.has_fixed_cuts and analysis.line is not None and analysis.line.position_of(case.observed) is not None:
         best = int(case.risks.argmin())
         is_worse = case.action >= len(case.risks) or case.risks[case.action] > case.risks[best]
-        other = f" “{policy.actions[best]}” has the {words.best} {words.risk} here." if is_worse else ""
+        other = (
+            f" “{shown_action(analysis.scenario, policy.actions[best])}” has the {words.best} {words.risk} here."
+            if is_worse
+            else ""
+        )
         return f"Your own cuts give this.{other}"
     if policy.confidence_level is not None and case.action == policy.reject:
         if uses_plain_words(analysis.scenario):
@@ -105,7 +109,7 @@ def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
             return opening
     if overruled is not None:
         return f"{overruled_text(*overruled, words)} {place}".rstrip()
-    tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
+    tied = [f"“{shown_action(analysis.scenario, policy.actions[a])}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
     if states_no_costs(analysis.scenario):
         if not case.observed:

@@ -120,9 +120,10 @@ def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     subject = "it" if expectation else f"this rule's {words.heading.lower()}"
     constant, unlimited = report.risks.best_constant, " if there were no limits" if analysis.scenario.limits else ""
     cases = "the data that chose it" if report.risks.basis == "training data" else BASES[report.risks.basis]
+    action = shown_action(analysis.scenario, constant.action)
     answer = (
         f"On {cases}, {subject} is {own}. Always choosing "
-        f"“{constant.action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk), 3)}."
+        f"“{action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk), 3)}."
     )
     notes = [*risk_notes(report), *typical_case_notes(analysis.scenario, report.performance)]
     return [
@@ -143,7 +144,7 @@ def _detail_blocks(analysis: Analysis, evaluator: Evaluator, with_confusion: boo
 @when_ready()
 def _confusion_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     performance = analysis.need(performance_on(analysis, evaluator.cases))
-    return confusion_blocks(performance, analysis.scenario.classes, evaluator.data)
+    return confusion_blocks(performance, analysis.scenario, evaluator.data)
 
 
 def _simpler_rule_blocks(
@@ -151,7 +152,7 @@ def _simpler_rule_blocks(
 ) -> list[Block]:
     """Return the table of the risks of simpler rules."""
     policy, words = evaluator.rule.policy, terms(scenario)
-    pair = (policy.actions[a] for a in policy.losses.action_for_class)
+    pair = (shown_action(scenario, policy.actions[a]) for a in policy.losses.action_for_class)
     # A single threshold chooses between two actions, which need naming if there are more.
     between = ": {} or {}".format(*pair) if len(scenario.classes) == 2 and len(policy.actions) > 2 else ""
     risks: dict[str, float | None] = {}

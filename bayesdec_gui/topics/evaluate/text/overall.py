@@ -39,7 +39,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import Terms, terms
+from bayesdec_gui.model.terms import Terms, shown_actions, terms
 from bayesdec_gui.topics.evaluate.result import RiskReport, overall, risk_report
 from bayesdec_gui.topics.inputs.text import rows_text
 from bayesdec_gui.util.arrays import Bools
@@ -84,7 +84,7 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
     how = "Counted" if _is_a_plain_count(analysis) else "By cross-validation"
     notes = [
         *free_rejection_notes(analysis.losses),
-        f"{how}, with the classes as common as your priors say.{brackets}",
+        f"{how}, at your prevalence.{brackets}",
     ]
     risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
@@ -124,7 +124,7 @@ def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_
     if performance.basis != "model":
         has_rates = performance.counts is not None and (losses.class_map.complete or losses.rejects)
         brackets = " Brackets hold 95% intervals." if has_rates else ""
-        notes.append(f"Counted on {BASES[performance.basis]}, with the classes as common as your priors say.{brackets}")
+        notes.append(f"Counted on {BASES[performance.basis]}, at your prevalence.{brackets}")
     elif in_a_report or analysis.axis is None or performance.error > _NEGLIGIBLE_ERROR:
         notes.append(_method_text(performance))
     return [
@@ -174,7 +174,7 @@ def expectation_blocks(analysis: Analysis) -> list[Block]:
         if (deferred := on_new_cases(analysis)) is None:
             return []
         performance, interval = analysis.need(deferred)
-        risk = f"{number(words.shown(performance.risk))} a case"
+        risk = f"{number(words.shown(performance.risk), 3)} a case"
         risk += f" (95% interval {loss_interval_text(interval, words.sign)})" if interval else ""
     except Pending:
         risk = WAITING
@@ -243,17 +243,15 @@ def _performance_tables(scenario: Scenario, performance: Performance, first_rows
         name = "Reject rate" if actions[-1] == REJECT else f"Share of “{actions[-1]}”"
         metrics.append((name, rate_text(figures.reject_rate, figures.reject_rate_interval, performance.reject_cells)))
     is_long = performance.confusion.size > _MOST_UNFOLDED_CELLS
-    confusion = folded_if(
-        is_long, "Each class against each action", partial(_confusion_table, scenario.classes, performance)
-    )
+    confusion = folded_if(is_long, "Each class against each action", partial(_confusion_table, scenario, performance))
     return [Grid(metrics), *confusion] if metrics else confusion
 
 
-def _confusion_table(classes: Sequence[str], performance: Performance) -> list[Block]:
+def _confusion_table(scenario: Scenario, performance: Performance) -> list[Block]:
     rows: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(classes[k], k), *cells) for k, cells in enumerate(_brief_cell_texts(performance))
+        (ColouredName(scenario.classes[k], k), *cells) for k, cells in enumerate(_brief_cell_texts(performance))
     ]
-    return [Grid(rows, ("Of all cases", *performance.losses.actions))]
+    return [Grid(rows, ("Of all cases", *shown_actions(scenario, performance.losses.actions)))]
 
 
 def _brief_cell_texts(performance: Performance) -> list[list[str]]:
@@ -276,7 +274,7 @@ def _cell_texts(performance: Performance, within_class: bool = False) -> list[li
     return [list(map(percent_within, *rows)) for rows in zip(shares, errors, strict=True)]
 
 
-def confusion_blocks(performance: Performance, classes: Sequence[str], data: AlignedData | None) -> list[Block]:
+def confusion_blocks(performance: Performance, scenario: Scenario, data: AlignedData | None) -> list[Block]:
     """Return the confusion matrix, in rows of data if it was counted on any and otherwise as shares of each class."""
     if (counts := RuleMetrics(performance).case_counts) is None:
         cells, unit = _cell_texts(performance, within_class=True), "as shares of each class, on"
@@ -285,16 +283,18 @@ def confusion_blocks(performance: Performance, classes: Sequence[str], data: Ali
         cells = [list(map(count_text, row)) for row in counts]
         unit = "in cases, by the rows' weights, on" if is_weighted else "in rows of"
         unit = unit if performance.estimates is None else f"with missing labels estimated, {unit}"
-    rows: list[Sequence[str | ColouredName]] = [(ColouredName(name, k), *cells[k]) for k, name in enumerate(classes)]
+    rows: list[Sequence[str | ColouredName]] = [
+        (ColouredName(name, k), *cells[k]) for k, name in enumerate(scenario.classes)
+    ]
     title = f"Confusion matrix, {unit} {BASES[performance.basis]}"
-    return [Heading(title), Grid(rows, ("True class", *performance.losses.actions))]
+    return [Heading(title), Grid(rows, ("True class", *shown_actions(scenario, performance.losses.actions)))]
 
 
 def counted_blocks(analysis: Analysis) -> list[Block]:
     """Return the confusion matrix on the rows if the rule is on a score, where counting them is quick."""
     if analysis.line is None or not analysis.line.is_counted or (rows := analysis.cases.rows) is None:
         return []
-    return confusion_blocks(performance_on(analysis, rows).get(), analysis.scenario.classes, rows.data)
+    return confusion_blocks(performance_on(analysis, rows).get(), analysis.scenario, rows.data)
 
 
 def _method_text(performance: Performance) -> str:
