@@ -13,7 +13,7 @@ from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, obs
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
-from bayesdec_gui.model.terms import shown_action, terms, uses_plain_words
+from bayesdec_gui.model.terms import shown_action, terms
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
 from bayesdec_gui.util.arrays import Floats

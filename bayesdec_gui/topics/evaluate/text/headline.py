@@ -1,7 +1,5 @@
 """Picks the three figures that say best how well the rule does."""
 
-import numpy as np
-
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import headline, on_new_cases, positive_class
 from bayesdec_gui.display.document import WAITING, Band, Block, Figures, Grid, Heading, KeyFigure, Span, Strip, footnote
@@ -24,7 +22,8 @@ from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.rule_options import REJECT
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_action, terms
+from bayesdec_gui.topics.evaluate.result import errors_of_cuts
 from bayesdec_gui.topics.evaluate.text.overall import accurate_rate, accurate_risk, cases_title
 from bayesdec_gui.util.arrays import Bools
 from bayesdec_gui.util.deferred import Pending, Unavailable
@@ -81,7 +80,7 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
         ends = None if interval is None else map(words.shown, interval)
         figures = [KeyFigure.of_cell(words.risk, number_cell(words.shown(performance.risk), ends))]
     if is_plain and positive is not None and (points := RuleMetrics(performance).points(analysis.rule, positive)):
-        figures = [*_of_a_test(analysis, performance, positive, points), *figures[states_no_costs(scenario) :]]
+        figures = [*_of_a_test(performance, positive, points), *figures[states_no_costs(scenario) :]]
         notes += _between_notes(analysis, performance, points)
     else:
         if performance.error_cells is not None:
@@ -105,19 +104,13 @@ def _rate(analysis: Analysis, name: str, performance: Performance, cells: Bools)
     return KeyFigure.of_cell(name, accurate_rate(rate, performance, performance.error_in(cells)))
 
 
-def _of_a_test(
-    analysis: Analysis, performance: Performance, positive: int, points: list[OperatingPoint]
-) -> list[KeyFigure]:
+def _of_a_test(performance: Performance, positive: int, points: list[OperatingPoint]) -> list[KeyFigure]:
     """Return the sensitivity and the specificity. Of several cuts, the lowest makes misses and the highest alarms."""
-    figures = []
-    for name, k, point in (("sensitivity", positive, points[0]), ("specificity", 1 - positive, points[-1])):
-        among = np.zeros(performance.confusion.shape, bool)
-        among[k] = True
-        is_positive = np.isin(np.arange(len(analysis.policy.actions)), point.positive_actions)
-        counted = among & (is_positive == (k == positive))
-        rate = min(float(performance.conditional[counted].sum()), 1.0)
-        figures.append(KeyFigure.of_cell(name, rate_cell(rate, rate_interval(performance, counted, among))))
-    return figures
+    found = errors_of_cuts(performance, points, positive)
+    return [
+        KeyFigure.of_cell("sensitivity", rate_cell(found.sensitivity, found.sensitivity_interval)),
+        KeyFigure.of_cell("specificity", rate_cell(found.specificity, found.specificity_interval)),
+    ]
 
 
 def _between_notes(analysis: Analysis, performance: Performance, points: list[OperatingPoint]) -> list[str]:
@@ -125,6 +118,6 @@ def _between_notes(analysis: Analysis, performance: Performance, points: list[Op
     between = [a for a in points[0].positive_actions if a not in points[-1].positive_actions]
     if not between:
         return []
-    names = " or ".join(f"“{analysis.policy.actions[a]}”" for a in between)
+    names = " or ".join(f"“{shown_action(analysis.scenario, analysis.policy.actions[a])}”" for a in between)
     fate = "are left undecided" if names == f"“{REJECT}”" and analysis.losses.rejects else f"get {names}"
     return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, and count as no error."]

@@ -210,6 +210,8 @@ def accurate_rate(value: float, performance: Performance, error: float) -> str:
 def _integrated_text(value: float, error: float) -> str:
     """Format a value with no more digits than the integration's error supports, or as a bound if it is tiny."""
     error = max(error, _SMALLEST_TAIL)
+    if max(abs(value), error) < 10 * _SMALLEST_TAIL:
+        return "0"
     if abs(value) < 10 * error:
         return f"< {number(20 * error, 1)}" if value >= 0 else "≈ 0"
     return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
