@@ -38,7 +38,7 @@ def working_html(equations: Sequence[Equation]) -> str:
             f'<div style="{_WRAPPING};margin:0.45em 0;break-inside:avoid"><span style="{left_style}">{_boxes(left)}'
             f'</span><span style="{_WRAPPING};flex:1">{_boxes(right)}</span></div>'
         )
-    style = f"container-type:inline-size;font-size:1.1em;font-family:{_FONTS}"
+    style = f"container-type:inline-size;overflow:auto hidden;font-size:1.1em;font-family:{_FONTS}"
     return f'<div class="working" style="{style}">{"".join(rows)}</div>'
 
 
@@ -50,7 +50,8 @@ def _boxes(runs: Sequence[Run]) -> str:
         )
     if not runs:
         return ""
-    size = f";font-size:min(1em,{88 / runs[0].width:.2f}cqw)" if runs[0].width > 8 else ""  # it shrinks to fit
+    # A wide run shrinks to fit, but only while it can be read. After that the working scrolls.
+    size = f";font-size:clamp(11px,{88 / runs[0].width:.2f}cqw,1em)" if runs[0].width > 8 else ""
     return f'<math displaystyle="true" style="font-family:inherit{size}">{runs[0].text}</math>'
 
 
