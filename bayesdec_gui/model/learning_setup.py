@@ -192,6 +192,13 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         return self.model == "stated"
 
     @property
+    def has_classes(self) -> bool:
+        """Whether the model tells the cases' classes apart, so that what is learnt is a likelihood."""
+        if self.label is None or self.model in ("stated", "linear"):
+            return False
+        return self.model != "proportion" or (self.column != self.label and len(self.columns) > 1)
+
+    @property
     def is_regression(self) -> bool:
         return self.model in ("linear", "logistic")
 
