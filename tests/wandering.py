@@ -20,7 +20,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.catalogue.answer import overall_blocks, shows_verdict
 from bayesdec_gui.catalogue.plots import charts
-from bayesdec_gui.catalogue.sections import Request
+from bayesdec_gui.catalogue.result_section import Request
 from bayesdec_gui.display.charts.marks import Band, Bars, Curve, Guide
 from bayesdec_gui.display.charts.positioning import in_positions
 from bayesdec_gui.display.document import as_html

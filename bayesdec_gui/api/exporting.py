@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bayesdec_gui.api.arguments import Data, check_is_a_scenario
+from bayesdec_gui.api.arguments import Data, as_names, check_is_a_scenario
 from bayesdec_gui.api.checking import Labels, Rivals, checked_analysis, grouping_of
 from bayesdec_gui.data.labelled_rows import Period
 from bayesdec_gui.model.scenario import Scenario
@@ -80,6 +80,7 @@ def report(
     scenario: Scenario,
     path: StrPath,
     *,
+    sections: str | Sequence[str] | None = None,
     at: Mapping[str, float | str | None] | None = None,
     on: Data | None = None,
     by: str | None = None,
@@ -90,7 +91,7 @@ def report(
     labels: Labels | None = None,
     **reading: Any,
 ) -> None:
-    """Write a report on the scenario: its rule, how well that does, and what it rests on.
+    """Write a report that opens with the rule, how well it should do, and what was assumed.
 
     Parameters
     ----------
@@ -98,8 +99,11 @@ def report(
         The decision problem.
     path : path
         The file to write, ending in .html or .pdf.
+    sections : str or sequence of str, optional
+        The sections that follow the summary, such as ``["rule", "limits"]``. ``"default"`` stands for the usual ones,
+        and ``"all"`` for every one. A report on data usually leaves out the case that the scenario holds.
     at : dict, optional
-        The observed values, as for `evaluate`.
+        The observed values, as for `evaluate`. The usual sections then include the decision on that case.
     on : path, dict of columns or DataFrame, optional
         Other labelled cases to backtest the rule on.
     by, period : str, optional
@@ -114,7 +118,7 @@ def report(
     Raises
     ------
     ScenarioError
-        If the other cases or rules cannot be used, or the path holds a file of another kind.
+        If a section is unknown, the other cases or rules cannot be used, or the path holds a file of another kind.
 
     Examples
     --------
@@ -131,7 +135,8 @@ def report(
     observed = scenario if at is None else replace(scenario, observation=at)
     analysis = checked_analysis(observed, on, grouping_of(by, period), vs, at_priors, label, labels, **reading)
     startup.application_for_notebook()
-    write_atomically(path, startup.report_without_window(analysis, kind))
+    names = None if sections is None else [name for each in as_names(sections) for name in each.split(",")]
+    write_atomically(path, startup.report_without_window(analysis, kind, names, with_case=bool(at)))
 
 
 def table(

@@ -5,10 +5,10 @@ from functools import partial
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases
 from bayesdec_gui.display.document import Block, Fold, Paragraph
-from bayesdec_gui.model.scenario import has_uncertain_inputs, variables
+from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks
-from bayesdec_gui.topics.decide.text.decision import action_blocks, problem_text
+from bayesdec_gui.topics.decide.text.decision import action_blocks
 from bayesdec_gui.topics.decide.text.rule import rule_blocks
 from bayesdec_gui.topics.decide.text.verdict import has_verdict
 from bayesdec_gui.topics.evaluate.text.overall import (
@@ -149,12 +149,3 @@ def fitted_blocks(analysis: Analysis) -> list[Block]:
     expectation = [] if known_on_new_cases(analysis) is None else expectation_blocks(analysis)
     data = [*data_blocks(analysis), *used_columns_blocks(analysis)]
     return [*data, *rule, *expectation, *limit_blocks(analysis), *counted_blocks(analysis)]
-
-
-def summary_blocks(analysis: Analysis) -> list[Block]:
-    """State the problem, and the decision if there is one, for someone who has not seen the scenario."""
-    scenario = analysis.scenario
-    blocks = [Paragraph(problem_text(scenario, analysis.policy.actions)), *expectation_blocks(analysis)]
-    blocks += warning_blocks(analysis)
-    # With features but no observation, the rule is the answer, and there is no one decision to report.
-    return [*blocks, *decision_blocks(analysis)] if scenario.observation or not variables(scenario) else blocks

@@ -280,7 +280,8 @@ def _report(args: argparse.Namespace) -> None:
 
     kind = formats.format_of(args.output, formats.REPORTS)
     analysis = _checked_analysis(args)
-    write_atomically(args.output, startup.report_without_window(analysis, kind))
+    sections = None if args.sections is None else [name for names in args.sections for name in names]
+    write_atomically(args.output, startup.report_without_window(analysis, kind, sections, with_case=bool(args.at)))
 
 
 def _rule(args: argparse.Namespace) -> None:

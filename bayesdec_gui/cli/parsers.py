@@ -116,6 +116,8 @@ def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentPars
     _add_style_flags(export)
     report = command("report")
     report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
+    help_text = "what follows the summary, such as rule,limits or default,minimax or all; a wrong name lists the others"
+    report.add_argument("--sections", action="append", type=_parse_list, metavar="A,B", help=help_text)
     for parser in (export, report):
         checks = parser.add_argument_group("holding the rule against other cases and rules, as in Evaluate")
         checks.add_argument("--on", metavar="DATA", help="labelled cases to backtest and compare on; default: its own")

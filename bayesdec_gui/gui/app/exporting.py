@@ -81,14 +81,12 @@ class Exports:
         self._documents.export(formats.TABLES, lambda kind: table_content(table, kind), f" {table.name}")
 
     def report(self) -> None:
-        """Ask for a file name, and write the report there."""
-        from bayesdec_gui.files import formats
-        from bayesdec_gui.files.report import request_report_results
-        from bayesdec_gui.gui.plotting.report import report
+        """Open the dialog that asks for a report's sections, and writes it."""
+        from bayesdec_gui.gui.panels.dialogs.report import ReportDialog
 
-        self._documents.export(
-            formats.REPORTS, lambda extension: report(self._wait_for_results(request_report_results), extension)
-        )
+        self._documents.finish_typing()
+        with suppress(Cancelled):
+            ReportDialog(self._wait_for_results(lambda _: None), self._documents.export, self._window).open()
 
     def plan(self) -> None:
         """Ask for a file name, and write the best plan of tests there as code."""

@@ -172,12 +172,13 @@ def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper:
     return render_figure(analysis, figure, kind, paper)
 
 
-def report_without_window(analysis: Analysis, kind: str) -> bytes:
+def report_without_window(analysis: Analysis, kind: str, sections: Sequence[str] | None, with_case: bool) -> bytes:
     """Render the report as the bytes of a file with the extension `kind`, with no need of a display."""
     application(windowless=True)
+    from bayesdec_gui.catalogue.report_contents import Contents
     from bayesdec_gui.gui.plotting.report import report
 
-    return report(analysis, kind)
+    return report(Contents.of(analysis, sections, with_case), kind)
 
 
 def pdf_without_window(title: str, pieces: Sequence[Piece]) -> bytes:

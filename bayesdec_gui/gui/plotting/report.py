@@ -1,8 +1,10 @@
 """Renders the report, with its figures, as HTML or as PDF, and any other document as PDF."""
 
+import html
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
@@ -20,11 +22,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.report_contents import Contents
 from bayesdec_gui.display.document import Equations, as_html
 from bayesdec_gui.files.pages import Piece, paper_colour
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.files.report import Picture, report_html, report_pieces, report_title
+from bayesdec_gui.files.report import Picture, Report, pieces_of, report_html, report_of
+from bayesdec_gui.gui.plotting.pdf_links import address_of, with_page_links
 from bayesdec_gui.gui.plotting.printing import lay_out, paint_stack, printing_stack, render_figure, screen_dpi
 from bayesdec_gui.gui.widgets.theme import LIGHT
 from bayesdec_gui.gui.widgets.working import Working
@@ -39,6 +42,7 @@ _LEAST_SQUEEZED_SHARE = 0.7  # of a figure's own height
 _LEAST_SQUEEZED_HEIGHT = 90  # mm
 _STYLE = """
 h1, h2, h4, p { margin: 0; } div p, div table { margin-top: 4px; } h1 { font-size: 24px; }
+a { color: #0b5cad; text-decoration: none; }
 .grid { border-collapse: collapse; } .grid td { border-bottom: 1px solid #e4e7eb; padding: 1px 8px; }
 """
 _SPACE_ABOVE = {"<h2": 22, "<h4": 12, "<di": 18}  # by how the HTML starts
@@ -52,21 +56,27 @@ class _Text(NamedTuple):
     working: Working
     top: float
     bottom: float
+    opens_a_section: bool = False
 
 
 Page = list[tuple[QRectF, _Text | Picture]]
 """The items on one page, each with the rectangle that it fills."""
 
 
-def report(analysis: Analysis, kind: str) -> bytes:
+def report(contents: Contents, kind: str) -> bytes:
     """Return the content of the report's file. `kind` is "html" or "pdf"."""
+    found = report_of(contents)
     if kind == "html":
-        return report_html(analysis, LIGHT.name, lambda each: render_figure(analysis, each.figure, "svg", each.paper))
-    return pdf_document(report_title(analysis.scenario), report_pieces(analysis, LIGHT.name), analysis)
+        return report_html(found, lambda analysis, figure, paper: render_figure(analysis, figure, "svg", paper))
+    return with_page_links(_pdf(found.title, partial(_report_pages, found)))
 
 
-def pdf_document(title: str, pieces: Sequence[Piece | Picture], analysis: Analysis | None = None) -> bytes:
-    """Return an A4 document of pieces of text and of vector plots of the `analysis`."""
+def pdf_document(title: str, pieces: Sequence[Piece]) -> bytes:
+    """Return an A4 document of pieces of text."""
+    return _pdf(title, partial(_paginate, pieces))
+
+
+def _pdf(title: str, pages_on: Callable[[QPdfWriter], list[Page]]) -> bytes:
     output = QBuffer()
     output.open(QIODevice.OpenModeFlag.WriteOnly)
     device = QPdfWriter(output)
@@ -75,8 +85,40 @@ def pdf_document(title: str, pieces: Sequence[Piece | Picture], analysis: Analys
     device.setPageMargins(QMarginsF(*[_MARGIN] * 4), QPageLayout.Unit.Millimeter)
     device.setTitle(title)
     device.setCreator("BayesDec")
-    _paint_pages(_paginate(pieces, device), device, analysis)
+    _paint_pages(pages_on(device), device)
     return bytes(output.data().data())
+
+
+def _report_pages(found: Report, device: QPdfWriter) -> list[Page]:
+    """Lay out the summary and the contents, and from a new page the sections. A lesson's follow on at once."""
+    opening = [f"<h1>{html.escape(found.title)}</h1>", *pieces_of([*found.notes, *found.alarms])]
+    for title, blocks in found.summary.items():
+        opening += [f"<h2>{html.escape(title)}</h2>", *pieces_of(blocks)]
+    body: list[Piece | Picture] = []
+    for section in found.sections:
+        body += [f"<h2>{html.escape(section.title)}</h2>", *pieces_of(section.parts)]
+    if not (found.summary and body):
+        return _paginate([*opening, *body, *pieces_of(found.left_out)], device)
+    pages = _paginate(body, device)
+    starts = [i for i, page in enumerate(pages) for _, item in page if isinstance(item, _Text) and item.opens_a_section]
+
+    def front(first_page: int) -> list[Page]:
+        contents = _contents_html([each.title for each in found.sections], [first_page + i for i in starts])
+        return _paginate([*opening, "<h2>Contents</h2>", contents, *pieces_of(found.left_out)], device)
+
+    return [*front(len(front(1)) + 1), *pages]
+
+
+def _contents_html(titles: Sequence[str], pages: Sequence[int]) -> str:
+    """Return the sections in two columns, each as a link with its page's number."""
+    cells = [
+        f'<td width="43%"><a href="{address_of(page)}">{html.escape(title)}</a></td>'
+        f'<td width="7%" align="right" style="padding-right:16px">{page}</td>'
+        for title, page in zip(titles, pages, strict=True)
+    ]
+    half = -(-len(cells) // 2)
+    rows = (f"<tr>{''.join(cells[i::half])}</tr>" for i in range(half))
+    return f'<table width="100%">{"".join(rows)}</table>'
 
 
 def _body_font() -> QFont:
@@ -107,7 +149,8 @@ def _items(pieces: Sequence[Piece | Picture], device: QPdfWriter) -> Iterator[tu
         elif isinstance(piece, str):
             text = _text_document(piece, device)
             leads = piece.startswith(("<h", "<p><strong>(")) or piece.endswith(":</p>")  # or a numbered question
-            yield _Text(text, working, 0, text.size().height()), _SPACE_ABOVE.get(piece[:3], _USUAL_SPACE_ABOVE), leads
+            whole = _Text(text, working, 0, text.size().height(), piece.startswith("<h2"))
+            yield whole, _SPACE_ABOVE.get(piece[:3], _USUAL_SPACE_ABOVE), leads
         else:
             markup = as_html(piece, paper_colour, paper=True, equations=working.markup)
             is_working = len(piece) == 1 and isinstance(piece[0], Equations)
@@ -132,7 +175,7 @@ def _paginate(pieces: Sequence[Piece | Picture], device: QPdfWriter) -> list[Pag
     for item, space_above, leads in _items(pieces, device):
         if isinstance(item, Picture):
             paper = _squeeze(item.paper, room=(height - y - 12) / _PIXELS_PER_MM)
-            item = Picture(item.figure, paper)
+            item = item._replace(paper=paper)
             size = QSizeF(paper.width, paper.height) * _PIXELS_PER_MM
             y += space_above
         else:
@@ -151,6 +194,7 @@ def _paginate(pieces: Sequence[Piece | Picture], device: QPdfWriter) -> list[Pag
             pages.append([])
         pages[-1] += group
         group = []
+    pages[-1] += group
     return pages
 
 
@@ -174,7 +218,7 @@ def _paint_text(text: _Text, painter: QPainter, place: QRectF) -> None:
     painter.restore()
 
 
-def _paint_pages(pages: list[Page], device: QPdfWriter, analysis: Analysis | None) -> None:
+def _paint_pages(pages: list[Page], device: QPdfWriter) -> None:
     """Paint each page's items, and a footer with the page number."""
     with QPainter(device) as painter:
         painter.scale(device.resolution() / _DPI, device.resolution() / _DPI)
@@ -183,9 +227,8 @@ def _paint_pages(pages: list[Page], device: QPdfWriter, analysis: Analysis | Non
                 device.newPage()
             for place, item in page:
                 if isinstance(item, Picture):
-                    assert analysis is not None
-                    with printing_stack(*item) as stack:
-                        lay_out(stack, analysis, item.figure)
+                    with printing_stack(item.figure, item.paper) as stack:
+                        lay_out(stack, item.analysis, item.figure)
                         paint_stack(stack, painter, place)
                 else:
                     _paint_text(item, painter, place)

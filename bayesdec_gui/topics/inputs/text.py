@@ -38,6 +38,11 @@ def source_name(data_spec: TableSpec) -> str:
     return "pasted rows" if data_spec.text else "columns in memory"
 
 
+def is_on_other_rows(analysis: Analysis) -> bool:
+    """Return whether the scenario's rows are others than those that its rule was made from."""
+    return analysis.data is not None and own_data(analysis) is None
+
+
 def rows_text(analysis: Analysis) -> str:
     """Say how many rows of data are used and how many are left out, or why there are none."""
     if analysis.data is None:
@@ -90,7 +95,7 @@ def data_blocks(analysis: Analysis) -> list[Block]:
     if data_spec is None:
         return []
     blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
-    if analysis.data is not None and own_data(analysis) is None:
+    if is_on_other_rows(analysis):
         blocks.append(Paragraph(OTHER_ROWS))
     if ratings := ratings_text(data_spec.codings):
         blocks.append(Paragraph(ratings))
@@ -114,7 +119,7 @@ def used_columns_blocks(analysis: Analysis) -> list[Block]:
     if (data_spec := analysis.scenario.data) is None or data_spec.fit is None:
         return []
     if isinstance(feature := analysis.scenario.features[0], ScoreAndCovariates):
-        return [_grid(CovariatesSheet(analysis.scenario, feature))]
+        return [sheet_grid(CovariatesSheet(analysis.scenario, feature))]
     numbers = [name for name in data_spec.columns if name not in data_spec.categories]
     kinds = {"numbers": numbers, "categories": data_spec.categories}
     lists = [
@@ -168,11 +173,12 @@ def input_blocks(scenario: Scenario) -> list[Block]:
     """Return a heading and a table for each of the scenario's input tables."""
     blocks: list[Block] = []
     for title, sheet in titled_sheets(scenario):
-        blocks += [Heading(title), _grid(sheet), *map(Paragraph, sheet.notes())]
+        blocks += [Heading(title), sheet_grid(sheet), *map(Paragraph, sheet.notes())]
     return blocks
 
 
-def _grid(sheet: Sheet) -> Grid:
+def sheet_grid(sheet: Sheet) -> Grid:
+    """Return an input table as a block."""
     rows: list[Sequence[str | ColouredName]] = []
     for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
         name = header.text.strip() if header.colour_id is None else ColouredName(header.text, header.colour_id)

@@ -44,8 +44,8 @@ _ESTIMATES = {
 _WEAKEST = " in the group with the least"
 
 
-def methods_blocks(analysis: Analysis) -> list[Block]:
-    """Return one paragraph on the data, the model, the rule, the intervals and any comparison."""
+def methods_blocks(analysis: Analysis, checked: Sequence[Analysis] = ()) -> list[Block]:
+    """Return one paragraph on the data, the model, the rule, the intervals and the `checked` sections' analyses."""
     data, evaluator, sentences = analysis.data, evaluator_of(analysis), []
     if data is not None:
         is_a_fit = data.data_spec.fit is not None
@@ -57,7 +57,6 @@ def methods_blocks(analysis: Analysis) -> list[Block]:
     if evaluator is not None and evaluator.data is not None:
         is_cross_validated = known_on_new_cases(analysis) is not None
         sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
-    checked = [analysis, *map(analysis.of_section, range(len(analysis.sections)))]
     sentences += dict.fromkeys(sentence for each in checked for sentence in _check_sentences(each))
     sentences.append("The analysis was made with BayesDec.")
     if obstacle_of(analysis) is None and (saved := analysis.peek(saved_rule(analysis))) is not None:

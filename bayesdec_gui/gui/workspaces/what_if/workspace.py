@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
-from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
+from bayesdec_gui.catalogue.result_section import Request, ResultSection
+from bayesdec_gui.catalogue.sections import questions_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.editing.sheets.prices import PriceSheet
