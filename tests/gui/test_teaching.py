@@ -71,7 +71,7 @@ def test_exercises_and_a_handout_are_exported(open_app, user, tmp_path):
     assert (tmp_path / "week-key.html").read_text("utf-8").count("Exercise ") == 10
     user.path = tmp_path / "handout.html"
     app.menu("Handout…")
-    app.choose("Slider 1", "observed test")
+    app.choose("Slider 1", "Observed test")
     app.choose("Slider 2", "(none)")
     dialog(app).accept()
     assert user.path.read_text("utf-8").count('type="range"') == 1

@@ -33,6 +33,8 @@ class Figure:
     style: FigureStyle = field(default_factory=FigureStyle)
     detail: int = 400
     """How many grid points a plot of two variables has along x."""
+    shows_rows: bool = True
+    """Whether rows of the scenario's data are drawn as points."""
     section: int | None = None
     """The position of the scenario's section that the plots belong to, if they belong to one."""
 

@@ -1,40 +1,46 @@
 """Builds the handout: every combination of its sliders is solved and drawn here, and the page only looks them up."""
 
-import base64
-import gzip
 import html
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
-from bayesdec_gui.catalogue.answer import decision_blocks, handout_blocks
+from bayesdec_gui.analysis.inputs import scenario_inputs
+from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Paragraph, as_html
+from bayesdec_gui.display.document import Block, Paragraph, as_html
 from bayesdec_gui.display.formats import as_sentence, entered_text
+from bayesdec_gui.display.notes import notes_for_pages
+from bayesdec_gui.editing.edits.losses import name_reject
 from bayesdec_gui.files.examples import resource
-from bayesdec_gui.files.handout.sliders import Slider, sliders_for, usual_inputs
-from bayesdec_gui.files.pages import paper_colour, web_page
+from bayesdec_gui.files.handout.frames import Frame, packed, svg_pieces
+from bayesdec_gui.files.handout.lesson import handout_lesson_plots
+from bayesdec_gui.files.handout.slider import Slider
+from bayesdec_gui.files.handout.sliders import bare_names, input_labels, sliders_for, usual_inputs
+from bayesdec_gui.files.pages import PHONE_WIDTH_MM, paper_colour, web_page
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.report import report_title
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.topics.inputs.text import input_blocks
+from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
+from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.steps.text import step_blocks
 from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.deferred import Pending
+from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.progress import Progress, ignore_progress, with_progress
 
 SvgWriter = Callable[[Analysis, Figure, Paper], bytes]
 
 _MOST_BYTES = 4_500_000  # if no two frames shared a piece, though in fact most pieces are shared
 _FRAMES, _FRAMES_IF_SLOW = 440, 100
-_WIDTH_MM = 98  # about as wide as a phone, so that the plots' text is at its natural size there
+_HEIGHT_MM, _LESSON_HEIGHT_MM = 104, 85  # a phone on its side shows all of a figure, with text that can be read
 _PLANE_DETAIL = 70
+_UNDECIDED = "leave undecided"
 
 
 def handout_page(
@@ -46,42 +52,94 @@ def handout_page(
 ) -> bytes:
     """Return the page for an analysis, with a slider for each input in `vary`, or for the usual ones if that is empty.
 
-    `figure` must be one of the Decide workspace's, and is by default the first. Raises ScenarioError for a bad input.
+    `figure` is one of the Decide workspace's or of the lesson's, and by default the first that the inputs move.
+    Raises ScenarioError for a bad input.
     """
-    figure = _fixed(analysis, figure or Figure(next(iter(stacks_for(analysis).values()))))
-    paper = Paper(_WIDTH_MM, 25 + sum(min(PLOTS[name].height, 75) for name in figure.plots) * 0.85)
+    stated, vary, lessons = _without_typed_case(analysis), bare_names(vary), handout_lesson_plots(analysis)
+    if figure is not None:
+        is_lesson = figure.plots[0] in lessons
+    else:
+        is_lesson = vary[0] in input_labels(stated, True) if vary else opens_as_lesson(stated)
+    vary = vary or usual_inputs(stated, is_lesson)
+    analysis = stated.variant(_with_reject_spelt_out(stated.scenario))
+    if is_lesson:
+        figure = replace(figure or Figure((lessons[0],)), detail=_PLANE_DETAIL)
+    else:
+        figure = figure or Figure(next(iter(stacks_for(analysis).values())))
+        figure = _fixed(analysis, replace(figure, plots=_two_plots(stated, figure.plots, vary)))
+    paper = Paper(PHONE_WIDTH_MM, _LESSON_HEIGHT_MM if is_lesson else _HEIGHT_MM)
 
-    def frame(sliders: Sequence[Slider], values: Sequence[Value]) -> list[str]:
-        """Return the verdict and the details as HTML, and then the plots' SVG in pieces."""
+    def varied(sliders: Sequence[Slider], values: Sequence[Value]) -> Analysis:
         scenario = analysis.scenario
-        try:
-            for slider, value in zip(sliders, values, strict=True):
-                scenario = slider.apply(scenario, value)
-            variant = analysis.variant(scenario)
-        except ScenarioError as error:
-            return [as_html([Paragraph(as_sentence(f"these values do not go together: {error}"))], paper_colour), ""]
-        verdict, *details = [*decision_blocks(variant), *handout_blocks(variant)]
-        if "confidence" in figure.plots and (evaluator := evaluator_of(variant)) is not None:
-            evaluator.forecasts.get()
-        # Intervals by resampling are left out of the plots, since each frame would take seconds.
-        quick = Analysis(scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
-        texts = (as_html(blocks, paper_colour, paper=True) for blocks in ([verdict], details))
-        return [*texts, *_svg_pieces(svg(quick, figure, paper))]
+        for slider, value in zip(sliders, values, strict=True):
+            scenario = slider.apply(scenario, value)
+        return analysis.variant(scenario)
 
-    is_slow = (
+    def frame(sliders: Sequence[Slider], values: Sequence[Value]) -> Frame:
+        try:
+            variant = varied(sliders, values)
+            wording = None if is_lesson else decision_wording(variant)
+            if "confidence" in figure.plots and (evaluator := evaluator_of(variant)) is not None:
+                evaluator.forecasts.get()
+            # What takes resampling or a sampler is left out, since each frame would take seconds.
+            quick = Analysis(variant.scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
+            if wording is None:
+                is_sampled = variant.scenario.learning is not None and variant.scenario.learning.is_regression
+                quick = quick if is_sampled else variant
+                wording = lesson_wording(quick)
+        except (ScenarioError, Unavailable) as error:
+            reason = error.reason if isinstance(error, Unavailable) else error
+            verdict = _html([Paragraph(as_sentence(f"these values do not go together: {reason}"))])
+            return {"verdict": [verdict], "details": [], "plots": []}
+        return _text_parts(wording) | {"plots": svg_pieces(svg(quick, figure, paper))}
+
+    is_slow = not is_lesson and (
         analysis.data is not None
         or bool(analysis.scenario.limits)
         or not (analysis.cases.headline is None or has_quick_headline(analysis))
     )
-    affordable = _MOST_BYTES // len(_packed([frame((), ())]))
-    sliders = sliders_for(
-        analysis, vary or usual_inputs(analysis), min(_FRAMES_IF_SLOW if is_slow else _FRAMES, affordable)
-    )
+    affordable = _MOST_BYTES // len(packed([frame((), ())]))
+    sliders = sliders_for(stated, vary, is_lesson, min(_FRAMES_IF_SLOW if is_slow else _FRAMES, affordable))
     combinations = list(product(*(each.values for each in sliders)))
     frames = [frame(sliders, values) for values in with_progress(combinations, progress)]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
-    style = resource("handout.css").read_text("utf-8")
-    return web_page(report_title(analysis.scenario), _body(analysis, sliders, first, _packed(frames)), style)
+    # The steps of a rule on data quote its calibration, whose knots are the values of rows.
+    steps = [] if is_lesson or analysis.scenario.data is not None else step_blocks(analysis)
+    body = _body(analysis.scenario, sliders, first, packed(frames), steps)
+    return web_page(report_title(analysis.scenario), body, resource("handout.css").read_text("utf-8"))
+
+
+def opens_as_lesson(analysis: Analysis) -> bool:
+    """Return whether a handout shows the lesson unless told otherwise. One on simulated cases was only a side trip."""
+    setup = analysis.scenario.learning
+    return setup is not None and not setup.simulated and bool(usual_inputs(analysis, True))
+
+
+def _without_typed_case(analysis: Analysis) -> Analysis:
+    """Return the analysis of a scenario on data without its observation, which may be a real patient's."""
+    if analysis.scenario.data is None:
+        return analysis
+    return analysis.variant(replace(analysis.scenario, observation={}, groups={}))
+
+
+def _with_reject_spelt_out(scenario: Scenario) -> Scenario:
+    """Return the scenario with its reject option named for what it does, since "reject" reads as a refusal."""
+    if scenario.reject is not None and scenario.reject.name == REJECT:
+        with suppress(ScenarioError):  # an action has that name
+            return name_reject(scenario, [_UNDECIDED])
+    return scenario
+
+
+def _two_plots(analysis: Analysis, plots: tuple[str, ...], vary: Sequence[str]) -> tuple[str, ...]:
+    """Drop the posterior or the risk from a stack of three, which a phone cannot show beside the sliders.
+
+    The risk stays if it decides and a slider moves it alone.
+    """
+    if plots[1:] != ("posterior", "risk"):
+        return plots
+    inputs = scenario_inputs(analysis)
+    moves_risk = any(inputs[name].place.table in ("loss", "reject", "names") for name in vary if name in inputs)
+    return plots[0], "risk" if moves_risk and not isinstance(analysis.scenario.reject, ConfidenceRule) else "posterior"
 
 
 def _fixed(analysis: Analysis, figure: Figure) -> Figure:
@@ -90,49 +148,49 @@ def _fixed(analysis: Analysis, figure: Figure) -> Figure:
     rules = {name: analysis.axis or figure.slicer(analysis, shown).along(name) for name in shown}
     choice = figure.scale if len(shown) == 1 else "linear"
     ranges = {name: default_range(analysis, rule, scale_of(rule, choice)) for name, rule in rules.items()}
-    return replace(figure, ranges={**ranges, **figure.ranges}, detail=_PLANE_DETAIL)
+    return replace(figure, ranges={**ranges, **figure.ranges}, detail=_PLANE_DETAIL, shows_rows=False)
 
 
-def _svg_pieces(content: bytes) -> Iterator[str]:
-    """Split Qt's SVG into its tags, with coordinates to a tenth of a pixel and no empty groups."""
-
-    def shortened(match: re.Match[str]) -> str:
-        return re.sub(r"(\.\d)\d+(?![\de])", r"\1", match[0])
-
-    text = content.decode()
-    text = re.sub(r"<g [^>]*>\s*</g>|<(title|desc)>.*?</\1>", "", text[text.index("<svg") :], flags=re.DOTALL)
-    for tag in re.split(r"(?=<[^/])", text):
-        yield re.sub(r' (d|points|c?x|c?y)="[^"<>]*"(?=[^<>]*>)', shortened, " ".join(tag.split()))
+def _html(blocks: Sequence[Block]) -> str:
+    return as_html(blocks, paper_colour, paper=True)
 
 
-def _packed(frames: Sequence[Sequence[str]]) -> str:
-    """Return the frames as compressed JSON in base 64, with each distinct piece stored once."""
-    positions: dict[str, int] = {}
-    numbered = [[positions.setdefault(piece, len(positions)) for piece in frame] for frame in frames]
-    text = json.dumps({"pieces": list(positions), "frames": numbered}, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+def _text_parts(wording: Wording) -> Frame:
+    return {
+        "statement": [_html(wording.statement)],
+        "tables": [f"<div>{_html(each)}</div>" for each in wording.tables],
+        "verdict": [_html(wording.verdict)],
+        "details": [_html(wording.details)],
+    }
 
 
-def _body(analysis: Analysis, sliders: Sequence[Slider], first: Sequence[str], packed: str) -> str:
+def _slider_html(position: int, slider: Slider) -> str:
+    texts = list(map(entered_text, slider.values))
+    rescaled = list(slider.rescaled) or [""] * len(texts)
+    label, value, others = map(html.escape, (slider.label, texts[slider.start], rescaled[slider.start]))
+    return (
+        f'<div><label for="slider{position}">{label} <output>{value}</output></label>'
+        f'<input id="slider{position}" type="range" min="0" max="{len(texts) - 1}" value="{slider.start}" disabled '
+        f'autocomplete="off" data-values="{html.escape(json.dumps(list(zip(texts, rescaled, strict=True))))}">'
+        f"<small>{others}</small></div>"
+    )
+
+
+def _body(scenario: Scenario, sliders: Sequence[Slider], first: Frame, frames: str, steps: Sequence[Block]) -> str:
     """Return the page's HTML. It shows the first frame even where scripts do not run."""
-    controls = []
-    for i, each in enumerate(sliders):
-        texts = list(map(entered_text, each.values))
-        controls.append(
-            f'<label for="slider{i}">{html.escape(each.name)} <output>{html.escape(texts[each.start])}</output></label>'
-            f'<input id="slider{i}" type="range" min="0" max="{len(texts) - 1}" value="{each.start}" disabled '
-            f'autocomplete="off" data-values="{html.escape(json.dumps(texts))}">'
-        )
-    verdict, details, *plots = first
-    tables = as_html(input_blocks(analysis.scenario), paper_colour, paper=True)
-    steps = as_html(step_blocks(analysis), paper_colour, paper=True)
-    return f"""<h1>{html.escape(report_title(analysis.scenario))}</h1>
-<main>
-<div id="controls">{"".join(controls)}<div id="verdict" aria-live="polite">{verdict}</div></div>
-<div id="plots" role="img" aria-label="Plots of the rule">{"".join(plots)}</div>
-<div id="details">{details}</div>
-</main>
-<details><summary>The problem, before any slider is moved</summary>{tables}</details>
-<details><summary>The worked steps, before any slider is moved</summary>{steps}</details>
-<script id="frames" type="text/plain">{packed}</script>
+
+    def part(name: str, attributes: str = "") -> str:
+        return f'''<div id="{name}"{attributes}>{"".join(first.get(name, ()))}</div>'''
+
+    # The remarks of an import can quote cells.
+    own_notes = scenario.notes.replace(scenario.data.remarks, "") if scenario.data else scenario.notes
+    notes = _html(list(map(Paragraph, notes_for_pages(replace(scenario, notes=own_notes)))))
+    controls = "".join(_slider_html(i, each) for i, each in enumerate(sliders)) + part("verdict", ' aria-live="polite"')
+    plots = part("plots", ' role="img" aria-label="The plots, which follow the sliders"')
+    working = f"<details><summary>The worked steps, before any slider is moved</summary>{_html(steps)}</details>"
+    return f"""<h1>{html.escape(report_title(scenario))}</h1>
+<header>{notes}{part("statement")}{part("tables")}</header>
+<main><div id="controls">{controls}</div>{plots}{part("details")}</main>
+{working if steps else ""}
+<script id="frames" type="text/plain">{frames}</script>
 <script>{resource("handout.js").read_text("utf-8")}</script>"""

@@ -1,11 +1,10 @@
-"""Chooses the inputs that a handout varies, and the round values that each slider offers."""
+"""Chooses the inputs that a handout varies, and makes the sliders of a decision."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import trial_on_line
@@ -13,12 +12,19 @@ from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs, swept_i
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.scales import Scale
+from bayesdec_gui.display.formats import abbreviate, number
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.files.handout.lesson import lesson_sliders
+from bayesdec_gui.files.handout.slider import Slider, capitalised, round_values, with_own_value
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
+from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
+from bayesdec_gui.util.words import join_words
 
 MOST_SLIDERS = 4
 _MOST_POSITIONS = 41
@@ -26,41 +32,45 @@ _OBSERVED = "observed {}"
 _OWN_THRESHOLD = "your threshold"
 
 
-class Slider(NamedTuple):
-    """Holds the name of one varied input, the values on offer, and what setting one does to a scenario."""
-
-    name: str
-    values: Sequence[Value]
-    start: int
-    """The position of the scenario's own value."""
-    apply: Callable[[Scenario, Value], Scenario]
-
-
-def input_names(analysis: Analysis) -> list[str]:
-    """Return all that a handout can vary: the observations, the user's threshold and the sweeps' inputs."""
+def input_labels(analysis: Analysis, is_lesson: bool) -> dict[str, str]:
+    """Return the label of all that a handout of a lesson or of a decision can vary, by name."""
+    if is_lesson:
+        return {name: make(3).label for name, make in lesson_sliders(analysis).items()}
     has_threshold = trial_on_line(analysis) is not None and analysis.line is not None
-    observed = map(_OBSERVED.format, axis_names(analysis.scenario))
-    return [*observed, *([_OWN_THRESHOLD] if has_threshold else []), *scenario_inputs(analysis)]
+    names = [*map(_OBSERVED.format, axis_names(analysis.scenario)), *([_OWN_THRESHOLD] if has_threshold else [])]
+    inputs = {name: _label(each) for name, each in scenario_inputs(analysis).items()}
+    return {name: capitalised(name) for name in names} | inputs
 
 
-def usual_inputs(analysis: Analysis) -> list[str]:
-    """Return the inputs that are varied unless the user names some: the positive class's prior and the largest loss."""
-    return list(swept_inputs(analysis, None, None))
+def usual_inputs(analysis: Analysis, is_lesson: bool) -> list[str]:
+    """Return the inputs that are varied unless the user names some.
+
+    Those are the number of cases and the prior in a lesson, and else the positive class's prior and the largest loss.
+    """
+    return list(lesson_sliders(analysis))[:2] if is_lesson else list(swept_inputs(analysis, None, None))
 
 
-def sliders_for(analysis: Analysis, names: Sequence[str], most_frames: int) -> list[Slider]:
+def bare_names(names: Sequence[str]) -> list[str]:
+    """Return the distinct names, without their quotation marks."""
+    return list(dict.fromkeys(name.replace("“", "").replace("”", "") for name in names))
+
+
+def sliders_for(analysis: Analysis, names: Sequence[str], is_lesson: bool, most_frames: int) -> list[Slider]:
     """Return a slider for each named input, with few enough values that their combinations are about `most_frames`.
 
     Raises ScenarioError for a name that is not an input, or if there are too many.
     """
-    names, known = list(dict.fromkeys(name.replace("“", "").replace("”", "") for name in names)), input_names(analysis)
+    known = input_labels(analysis, is_lesson)
     for name in names:
         if name not in known:
-            raise ScenarioError(f"“{name}” is not an input; choose from {'; '.join(known[:40])}")
+            choices = dict.fromkeys([*lesson_sliders(analysis), *known])
+            raise ScenarioError(f"“{name}” is not an input; choose from {'; '.join(list(choices)[:40])}")
     if not 0 < len(names) <= MOST_SLIDERS:
         raise ScenarioError(f"a handout holds every combination of its sliders, so vary 1 to {MOST_SLIDERS} inputs")
-    _check_independent(analysis, names)
     count = min(max(int(most_frames ** (1 / len(names)) + 1e-9), 3), _MOST_POSITIONS)
+    if is_lesson:
+        return [lesson_sliders(analysis)[name](count) for name in names]
+    _check_independent(analysis, names)
     inputs, observed = (
         scenario_inputs(analysis),
         {_OBSERVED.format(name): name for name in axis_names(analysis.scenario)},
@@ -68,7 +78,7 @@ def sliders_for(analysis: Analysis, names: Sequence[str], most_frames: int) -> l
 
     def slider(name: str) -> Slider:
         if name in inputs:
-            return _input_slider(name, inputs[name], count)
+            return _input_slider(inputs[name], count)
         if name == _OWN_THRESHOLD:
             return _threshold_slider(analysis, count)
         return _observation_slider(analysis, observed[name], count)
@@ -89,37 +99,59 @@ def _check_independent(analysis: Analysis, names: Sequence[str]) -> None:
             raise ScenarioError(f"the {moved} and the {other} are parts of one sum of 1, so vary only one of them")
 
 
-def _round_values(low: float, high: float, count: int, is_whole: bool) -> list[float]:
-    """Return at most `count` round values from `low` to `high`, in equal steps."""
-    power = math.floor(math.log10((high - low) / count))
-    steps = (float(f"{digit}e{each}") for each in (power, power + 1) for digit in (1, 2, 2.5, 5))
-    step = next(each for each in steps if (high - low) / each < count and (not is_whole or each % 1 == 0 or each < 1))
-    step = max(step, 1) if is_whole else step
-    return [round_significant(i * step) for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+def _label(scenario_input: ScenarioInput) -> str:
+    """Return an input's name as a phrase that a student can read without the tables."""
+    scenario, (table, _, (row, column)) = scenario_input.sheet.scenario, scenario_input.place
+    if table == "priors":
+        return f"{'Prevalence' if uses_plain_words(scenario) else 'Prior'} of “{scenario.classes[row]}”"
+    if table == "loss":
+        verb, _, said = (action := scenario.actions[column]).partition(" ")
+        choice = f"say “{said}”" if verb == "say" and said else f"choose “{action}”"
+        return f"{terms(scenario).payoff.capitalize()} if you {choice} and it is “{scenario.classes[row]}”"
+    if table == "reject" and scenario.reject is not None and scenario.reject.name == REJECT:
+        first_cost = int(isinstance(scenario.reject, ConfidenceRule))
+        if row < first_cost:
+            return "Confidence needed to decide"
+        is_per_class = len(scenario_input.sheet.rows) > first_cost + 1
+        return "Cost of leaving it undecided" + f" if it is “{scenario.classes[row - first_cost]}”" * is_per_class
+    return scenario_input.name if table == "names" else capitalised(scenario_input.name)
 
 
-def _with_own_value(name: str, values: list[float], own: float, apply: Callable[[Scenario, Value], Scenario]) -> Slider:
-    values = sorted({*values, own})
-    return Slider(name, values, values.index(own), apply)
+def _rescaled_text(scenario_input: ScenarioInput, value: float) -> str:
+    """Say what the other probabilities of an input's sum of 1 become at a value."""
+    cell = scenario_input.place.cell
+    try:
+        sheet = scenario_input.in_scenario(scenario_input.with_value(value)).sheet
+    except ScenarioError:  # that frame says why
+        return ""
+    others = [
+        f"{sheet.columns[c].text if r == cell[0] else sheet.rows[r].text.strip()} {number(sheet.number(r, c), 3)}"
+        for r, c in sheet.cells_summing_to_one(*cell)
+        if (r, c) != cell
+    ]
+    return f"leaves {join_words(abbreviate(others))}" if others else ""
 
 
-def _input_slider(name: str, scenario_input: ScenarioInput, count: int) -> Slider:
+def _input_slider(scenario_input: ScenarioInput, count: int) -> Slider:
     def apply(scenario: Scenario, value: Value) -> Scenario:
         return scenario_input.in_scenario(scenario).with_value(float(value))
 
     is_probability = scenario_input.span.probability
-    values = _round_values(*scenario_input.sweep_range, count + (2 if is_probability else 0), scenario_input.span.whole)
+    values = round_values(*scenario_input.sweep_range, count + (2 if is_probability else 0), scenario_input.span.whole)
     inside = [each for each in values if not is_probability or 0 < each < 1]  # certainty leaves nothing to decide
-    return _with_own_value(name, inside, scenario_input.value, apply)
+    slider = with_own_value(_label(scenario_input), inside, scenario_input.value, apply)
+    if not is_probability:
+        return slider
+    return slider._replace(rescaled=[_rescaled_text(scenario_input, float(each)) for each in slider.values])
 
 
 def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:
     rule = analysis.axis or analysis.rule.holding({}).along(name)
-    label, own = _OBSERVED.format(name), rule.position_of(analysis.scenario.observation)
+    label, own = capitalised(_OBSERVED.format(name)), rule.position_of(analysis.scenario.observation)
     if rule.outcomes:
         return Slider(label, rule.outcomes, int(own or 0), lambda scenario, value: observe(scenario, {name: value}))
     values = _values_along(analysis, rule, count)
-    return _with_own_value(label, values, values[len(values) // 2] if own is None else own, partial(_observed_at, rule))
+    return with_own_value(label, values, values[len(values) // 2] if own is None else own, partial(_observed_at, rule))
 
 
 def _threshold_slider(analysis: Analysis, count: int) -> Slider:
@@ -129,7 +161,7 @@ def _threshold_slider(analysis: Analysis, count: int) -> Slider:
     def apply(scenario: Scenario, value: Value) -> Scenario:
         return replace(scenario, trial_threshold=float(value))
 
-    return _with_own_value(_OWN_THRESHOLD, _values_along(analysis, line, count), own, apply)
+    return with_own_value(capitalised(_OWN_THRESHOLD), _values_along(analysis, line, count), own, apply)
 
 
 def _values_along(analysis: Analysis, rule: AxisRule, count: int) -> list[float]:
@@ -137,7 +169,7 @@ def _values_along(analysis: Analysis, rule: AxisRule, count: int) -> list[float]
     scale = scale_of(rule, "auto")
     ends = default_range(analysis, rule, scale)
     if scale is Scale.LINEAR:
-        return _round_values(max(ends[0], rule.domain[0]), min(ends[1], rule.domain[1]), count, rule.is_discrete)
+        return round_values(max(ends[0], rule.domain[0]), min(ends[1], rule.domain[1]), count, rule.is_discrete)
     return [_round_on(scale, each) for each in scale.spaced(ends, count).tolist()]
 
 

@@ -161,7 +161,10 @@ def handout(analysis: Analysis, vary: Sequence[str], figure: Figure | None, prog
         def svg(variant: Analysis, shown: Figure, paper: Paper) -> bytes:
             if not stacks:
                 stacks.append(held.enter_context(printing_stack(shown, paper)))
-            lay_out(stacks[0], variant, shown)
+                lay_out(stacks[0], variant, shown)
+            else:  # the axes know their sizes by now, so a frame is painted only once
+                stacks[0].display(styled_charts(variant, shown), LIGHT)
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             return file_content(stacks[0], "svg", paper, "")
 
         return handout_page(analysis, vary, svg, figure, progress)

@@ -33,6 +33,11 @@ def headline_blocks(analysis: Analysis) -> list[Block]:
             return _waiting(cases_title(analysis), pending)
         except Unavailable:
             pass  # the rows themselves still give figures, and the heading says so
+    return present_figure_blocks(analysis)
+
+
+def present_figure_blocks(analysis: Analysis) -> list[Block]:
+    """Do the work of `headline_blocks` on the cases at hand, which takes no resampling."""
     if (on_any := headline(analysis)) is None:
         return []
     try:

@@ -1,0 +1,129 @@
+"""Puts together what a handout says at one position of its sliders, for a decision or for a lesson."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import input_sheets
+from bayesdec_gui.catalogue.answer import decision_blocks
+from bayesdec_gui.display.document import WAITING, Block, Figures, Grid, Heading, KeyFigure, Paragraph, footnote
+from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.editing.edits.losses import reject_costs
+from bayesdec_gui.model.learning_setup import Learning
+from bayesdec_gui.model.rule_options import ConfidenceRule
+from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.topics.decide.text.decision import problem_text
+from bayesdec_gui.topics.decide.text.strip import rule_strip
+from bayesdec_gui.topics.evaluate.text.headline import present_figure_blocks
+from bayesdec_gui.topics.inputs.text import input_blocks
+from bayesdec_gui.topics.learn.estimates import learnt_in, setup_in
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson
+from bayesdec_gui.topics.learn.text import decisions as learnt_decisions
+from bayesdec_gui.topics.learn.text.losses import loss_blocks
+from bayesdec_gui.topics.learn.text.results import MEANINGS, TOPICS, estimate_blocks, origin_warning
+from bayesdec_gui.util.words import join_words
+
+_MOST_CASES_SHOWN = 40
+
+
+class Wording(NamedTuple):
+    """Holds the text of a handout, by where it stands on the page."""
+
+    statement: Sequence[Block]
+    tables: Sequence[Sequence[Block]]
+    """The problem's tables, each with its heading."""
+    verdict: Sequence[Block]
+    """What stays in sight beside the sliders."""
+    details: Sequence[Block]
+
+
+def decision_wording(analysis: Analysis) -> Wording:
+    """State a decision problem and its answer, without what takes resampling.
+
+    Where there are features and nothing is observed, the rule is the answer.
+    """
+    scenario, details = analysis.scenario, present_figure_blocks(analysis)
+    statement = f"{problem_text(scenario, scenario.actions)} {_reject_text(scenario)}".strip()
+    if analysis.data is not None:
+        statement += f" The rule rests on {analysis.data.dataset.row_count:,} rows of data."
+    if analysis.limits is not None:
+        from bayesdec_gui.topics.limits.text import why_unmet  # loaded only where there are limits
+
+        details = [Paragraph(why_unmet(analysis) or "The rule meets every limit."), *details]
+    rule = [Heading("The rule"), *rule_strip(analysis)] if variables(scenario) else []
+    if rule and not scenario.observation:
+        fits_beside_sliders = len(rule) == 2 and len(getattr(rule[1], "bands", ())) == 1
+        verdict, details = (rule[1:], details) if fits_beside_sliders else ([], [*rule, *details])
+    else:
+        action, *reasons = decision_blocks(analysis)
+        verdict, details = [action], [*reasons, *rule, *details]
+    if scenario.trial_threshold is not None:
+        from bayesdec_gui.topics.threshold.text import trial_blocks  # loaded only once a threshold is tried
+
+        details += trial_blocks(analysis) if scenario.data is None else []
+    return Wording([Paragraph(statement)], _tables(scenario), verdict, details)
+
+
+def _reject_text(scenario: Scenario) -> str:
+    """Say what the reject option means, when it is taken and what it costs, or return "" if there is none."""
+    if (reject := scenario.reject) is None:
+        return ""
+    costs = list(map(entered_text, reject_costs(scenario)))
+    each_class = [f"{cost} if it is “{name}”" for cost, name in zip(costs, scenario.classes, strict=True)]
+    cost = costs[0] if len(set(costs)) == 1 else join_words(each_class)
+    text = f"You may also “{reject.name}” (the reject option), which chooses "
+    text += f"{'neither' if len(scenario.actions) == 2 else 'none of these'} and costs {cost}."
+    if isinstance(reject, ConfidenceRule):
+        text += f" You do so when no posterior exceeds {entered_text(reject.level)}."
+    return text
+
+
+def _tables(scenario: Scenario) -> list[list[Block]]:
+    """Return the input tables. Likelihoods that were fitted are left out, since they can hold the values of rows."""
+    tables: list[list[Block]] = []
+    for block in input_blocks(scenario):
+        if isinstance(block, Heading):
+            tables.append([])
+        tables[-1].append(block)
+    left_out = ("reject",) if scenario.data is None else ("reject", "likelihood")
+    return [each for each, ((kind, _), _) in zip(tables, input_sheets(scenario), strict=True) if kind not in left_out]
+
+
+def lesson_wording(analysis: Analysis) -> Wording:
+    """State a lesson's cases and its estimates. What only a sampler can give is left out."""
+    setup = setup_in(analysis)
+    losses = loss_blocks(analysis) if setup.loss and not setup.is_regression else []
+    if setup.is_stated:
+        return Wording([], [], losses[:1], losses[1:])
+    learnt = learnt_in(analysis)
+    main = learnt.estimates[learnt.lesson.main_parameter]
+    values = {"ML": main.ml, "MAP": main.map} | ({} if learnt.awaits_posterior else {"posterior mean": main.mean})
+    figures = Figures([KeyFigure(name, number(x, 3) if x == x else "none") for name, x in values.items()])
+    blocks = estimate_blocks(learnt, learnt.lesson.main_parameter)
+    table = _without_waiting(next(each for each in blocks if isinstance(each, Grid)))
+    details = [*([] if learnt.awaits_posterior else blocks[:1]), table, *map(Paragraph, learnt.remarks), *losses[:1]]
+    if isinstance(learnt.lesson, ConjugateLesson) and setup.has_classes and analysis.scenario.observation:
+        details += learnt_decisions.decision_blocks(analysis)[:2]
+    statement = f"{as_sentence(f'the task is to learn {TOPICS[setup.model]} from these cases')} "
+    statement += f"{MEANINGS['ml']} {MEANINGS['map']}"
+    cases = [Heading(f"The cases: {setup.cases_used:,} of {len(setup.cases):,}"), *_case_blocks(setup)]
+    verdict = [Paragraph(f"Estimates of {main.parameter}", quiet=True), figures]
+    return Wording([Paragraph(statement), *footnote(origin_warning(analysis))], [], verdict, [*cases, *details])
+
+
+def _case_blocks(setup: Learning) -> list[Block]:
+    """List the cases that are learnt from, in their order, with a row for each column."""
+    shown, more = setup.cases[: min(setup.cases_used, _MOST_CASES_SHOWN)], setup.cases_used - _MOST_CASES_SHOWN
+    if not shown:
+        return [Paragraph("None yet, so the posterior is the prior.")]
+    rows = [[name, *(entered_text(case[j]) for case in shown)] for j, name in enumerate(setup.columns)]
+    rest = f"And {more:,} more." if more > 0 else ""
+    if len(rows) == 1:
+        return [Paragraph(f"{rows[0][0]}: {', '.join(rows[0][1:])}"), *footnote(rest)]
+    return [Grid(list(zip(*(row[1:] for row in rows), strict=True)), setup.columns), *footnote(rest)]
+
+
+def _without_waiting(table: Grid) -> Grid:
+    kept = [j for j in range(len(table.header)) if any(row[j] != WAITING for row in table.rows)]
+    return replace(table, rows=[[row[j] for j in kept] for row in table.rows], header=[table.header[j] for j in kept])
