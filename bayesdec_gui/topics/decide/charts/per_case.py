@@ -117,7 +117,7 @@ class _Rows(NamedTuple):
 class _Builder:
     """Builds the chart for one per-case name. Any others keep their typical values."""
 
-    def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice) -> None:
+    def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice, shows_rows: bool) -> None:
         self._analysis, self._name, self._scenario, self._policy = analysis, name, analysis.scenario, analysis.policy
         self._evidence = _Evidence.of(analysis.rule, analysis.scenario)
         self._line = line = self._evidence.line
@@ -139,6 +139,8 @@ class _Builder:
             domain = 0.0, 1.0
         self._x_axis = _Axis.for_values(x, choice, domain)
         self._y_axis = _Axis.for_values(np.append(y, typical), choice)
+        if not shows_rows:
+            self._rows = None
 
     def _rows_of(self, data: AlignedData) -> _Rows:
         """Place the rows that the regions are for, or a large sample of them, on the plot."""
@@ -254,4 +256,5 @@ class _Builder:
 
 def per_case_chart(analysis: Analysis, figure: Figure) -> Chart:
     """Return the chart of the decision regions over the evidence and the figure's per-case name."""
-    return _Builder(analysis, choice_or_first(figure.subject, per_case_names(analysis.scenario)), figure.scale).chart()
+    name = choice_or_first(figure.subject, per_case_names(analysis.scenario))
+    return _Builder(analysis, name, figure.scale, figure.shows_rows).chart()

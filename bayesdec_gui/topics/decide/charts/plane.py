@@ -285,7 +285,7 @@ class PlaneChartBuilder:
 
 def regions(builder: PlaneChartBuilder) -> Chart:
     """Return the chart of the decision regions, with the classes' contours and any data on top."""
-    data = builder.analysis.data
+    data = builder.analysis.data if builder.figure.shows_rows else None
     groups = groups_shown(builder.analysis.rule)
     points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names, groups)
     chart = builder.chart(
