@@ -75,7 +75,9 @@ class MainWindow(QMainWindow):
         size = _DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME)
         middle = QWidget()
         middle.setLayout(column(tabs))
-        widths = {inputs: 350, middle: 704, Answer(controller): 310}
+        answer = Answer(controller)
+        self._side_panels = inputs, answer
+        widths = {inputs: 350, middle: 704, answer: 310}
         splitter = Splitter("columns", Qt.Orientation.Horizontal, widths)
         for position, part in enumerate(widths):
             part.setMinimumWidth(270)
@@ -98,6 +100,9 @@ class MainWindow(QMainWindow):
         for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
             signal.connect(self._update_title)
         controller.changed.connect(self._follow_scenario)
+        for signal in (controller.changed, tabs.view_changed):
+            signal.connect(self._show_side_panels_if_they_apply)
+        self._show_side_panels_if_they_apply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_preferences)
         self._update_title()
         self._open_windows.add(self)
@@ -112,6 +117,13 @@ class MainWindow(QMainWindow):
         if self._controller.scenario is not self._scenario:
             self._scenario = self._controller.scenario
             Callout.dismiss(self)
+
+    def _show_side_panels_if_they_apply(self) -> None:
+        """Give a lesson that feeds no decision the whole window. A presentation folds the panels for itself."""
+        if self._presenter is None or not self._presenter.is_presenting:
+            is_shown = self._tabs.shows_decision
+            for panel in self._side_panels:
+                panel.setVisible(is_shown)
 
     def _import_table(self, path: Path) -> None:
         self._files.import_from(TableSpec(path=str(path)))
@@ -231,7 +243,7 @@ class MainWindow(QMainWindow):
         for part in reversed(parts):
             delete(part)
         del self._controller, self._documents, self._files, self._autosaver, self._warning, self._exports
-        del self._presenter, self._tabs, self._actions, self._focus_ring
+        del self._presenter, self._tabs, self._actions, self._focus_ring, self._side_panels
         self.destroy()  # the system's window, with its pixels
 
     def setVisible(self, visible: bool) -> None:

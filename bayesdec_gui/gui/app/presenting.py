@@ -34,7 +34,7 @@ class Presenter:
             restyle,
         )
         self._stage: Stage | None = None
-        self._sizes, self._state = columns.sizes(), window.windowState()
+        self._sizes, self._state = columns.saveState(), window.windowState()
         self.is_presenting = False
         tabs.currentChanged.connect(self.leave)
 
@@ -48,7 +48,7 @@ class Presenter:
         if self.is_presenting:
             self.leave()
             return
-        self._sizes, self._state = self._columns.sizes(), self._window.windowState()
+        self._sizes, self._state = self._columns.saveState(), self._window.windowState()
         self._stage = self._stage or self._create_stage()
         self._stage.start(self._tabs.figure, is_lesson=self._tabs.title == "Learn")
         self._switch(is_presenting=True)
@@ -60,7 +60,7 @@ class Presenter:
         if self.is_presenting:
             self._switch(is_presenting=False)
             self._window.setWindowState(self._state)
-            self._columns.setSizes(self._sizes)
+            self._columns.restoreState(self._sizes)
 
     def _side_panels(self) -> tuple[QWidget, QWidget]:
         left, right = self._columns.widget(0), self._columns.widget(2)

@@ -13,6 +13,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
 from bayesdec_gui.gui.widgets.editing import finish_typing
 from bayesdec_gui.gui.workspaces.decide import Decide
+from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 
 PAGES = {
     "Decide": "window.md",
@@ -22,6 +23,7 @@ PAGES = {
     "Worked steps": "mathematics.md",
 }
 """The title of each workspace, in the order of the tabs, with its page of the manual."""
+_OF_A_LESSON = ("Learn", "Worked steps")
 
 
 class Tabs(QTabWidget):
@@ -29,6 +31,8 @@ class Tabs(QTabWidget):
 
     export_asked = Signal()
     """Emitted when a workspace's own button asks to export the `figure`."""
+    view_changed = Signal()
+    """Emitted when another tab or another of Learn's questions is chosen, which may change `shows_decision`."""
 
     def __init__(self, controller: Controller, inputs: Inputs, files: DataFiles) -> None:
         super().__init__()
@@ -43,6 +47,10 @@ class Tabs(QTabWidget):
             self.addTab(holder, title)
         controller.opened.connect(self._choose_opening_tab)
         self._choose_opening_tab()
+        for signal in (controller.changed, self.currentChanged):
+            signal.connect(self._show_tabs_that_apply)
+        self.currentChanged.connect(self.view_changed)
+        self._show_tabs_that_apply()
 
     @property
     def title(self) -> str:
@@ -56,6 +64,21 @@ class Tabs(QTabWidget):
         figures: Iterator[Figure] = (getattr(each, "figure", Figure(())) for each in candidates)
         figure = next(each for each in figures if each.plots)
         return replace(figure, scale=self._controller.axis_scale)
+
+    @property
+    def shows_decision(self) -> bool:
+        """Whether the current workspace is about the scenario's decision, so that its tables and answer belong."""
+        if self.title == "Worked steps":
+            return not is_only_a_lesson(self._controller.scenario)
+        return getattr(self._workspaces.get(self.title), "feeds_decision", True)
+
+    def _show_tabs_that_apply(self) -> None:
+        """Hide the tabs about a decision if there is nothing to observe or decide. The View menu still opens them."""
+        scenario = self._controller.scenario
+        has_decision = bool(scenario.features) or not is_only_a_lesson(scenario)
+        for i, title in enumerate(PAGES):
+            if (applies := has_decision or title in (self.title, *_OF_A_LESSON)) != self.isTabVisible(i):
+                self.setTabVisible(i, applies)
 
     def _fill_current_tab(self) -> None:
         """Create the current tab's workspace, unless it exists already."""
@@ -77,6 +100,7 @@ class Tabs(QTabWidget):
 
             learn = Learn(self._controller, self._files.choose)
             self._inputs.watch(learn.prior.table)
+            learn.asked.connect(self.view_changed)
             return learn
         if title == "Evaluate":
             from bayesdec_gui.gui.workspaces.evaluate.workspace import Evaluate

@@ -69,8 +69,9 @@ class Inputs(QWidget):
         self._scroller.ensureVisible(centre.x(), centre.y())
 
     def go_to_slider(self) -> None:
-        """Give the keyboard focus to the slider."""
-        self._sweep.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        """Give the keyboard focus to the slider, which is the workspace's own while these tables are hidden."""
+        shown = (each for each in self.window().findChildren(Sweep) if each.isVisible())
+        next(shown, self._sweep).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _activate(self) -> None:
         """Make the table that sent the `visited` signal the active one."""

@@ -113,6 +113,12 @@ class ReportingWorkspace(Workspace):
         self, above: Sequence[QWidget | QLayout], choices: Sequence[QWidget], footer_controls: Sequence[QWidget]
     ) -> None:
         """Arrange the page: `above` at the top, `choices` over the plots, and `footer_controls` beside the read-out."""
+        self.setLayout(self._page(above, choices, footer_controls))
+
+    def _page(
+        self, above: Sequence[QWidget | QLayout], choices: Sequence[QWidget], footer_controls: Sequence[QWidget]
+    ) -> QLayout:
+        """Return the layout that `_lay_out` gives the whole workspace, for one that puts something beside it."""
         footer = row(self._status, *footer_controls)
         footer.setStretch(0, 1)
         self._plot_area.setLayout(column(row(*choices, None, spacing=10), self._plots, footer))
@@ -120,8 +126,8 @@ class ReportingWorkspace(Workspace):
             self._plots.objectName(), Qt.Orientation.Vertical, {self._plot_area: 660, self._reader: 340}
         )
         page = column(*above, splitter)
-        self.setLayout(page)
         page.setStretch(len(above), 1)
+        return page
 
     def _show_plots_and_text(self, figure: Figure, blocks: Callable[[Analysis], Sequence[Block]]) -> None:
         self._plot_area.setVisible(bool(figure.plots))

@@ -6,11 +6,15 @@ from typing import NamedTuple
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, Paragraph, numbered
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.topics.learn.adopting import Adoption
+from bayesdec_gui.topics.learn.candidates import adoption_in
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.estimates import learnt_in, lesson_in, setup_in
+from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.targets import target_named, targets_in
 from bayesdec_gui.topics.learn.text import decisions, losses, results
 from bayesdec_gui.topics.learn.text.steps import lesson_steps
+from bayesdec_gui.util.deferred import Unavailable
 
 LOSS = "Which estimate costs least?"
 DECISIONS = "What would each estimate decide?"
@@ -36,8 +40,6 @@ def _prior_blocks(analysis: Analysis, _: int) -> list[Block]:
 
 
 def _loss_blocks(analysis: Analysis, position: int) -> list[Block]:
-    if not setup_in(analysis).loss:
-        return [Paragraph(results.NO_LOSS)]
     return losses.loss_blocks(analysis, targets_in(analysis)[position].name)
 
 
@@ -61,12 +63,29 @@ def lesson_questions(analysis: Analysis) -> dict[str, Question]:
     """Return the questions that suit the lesson, if there is one, in order and each with its plots that apply."""
     if not (available := lesson_plots(analysis)):
         return {}
-    offered = {}
+    setup, offered = setup_in(analysis), {}
     for text, question in _QUESTIONS.items():
         plots = tuple(f"learn-{name}" for name in question.plots if f"learn-{name}" in available)
-        if plots or (text in (DECISIONS, STEPS) and not setup_in(analysis).is_stated):
+        if plots or (text == STEPS and not setup.is_stated) or (text == DECISIONS and _adoption(analysis)):
             offered[text] = question._replace(plots=plots)
-    return offered
+    asides = {LOSS: not setup.loss, DECISIONS: is_only_a_lesson(analysis.scenario)}
+    return dict(sorted(offered.items(), key=lambda pair: asides.get(pair[0], False)))
+
+
+def _adoption(analysis: Analysis) -> Adoption | None:
+    try:
+        return adoption_in(analysis)
+    except Unavailable:
+        return None
+
+
+def feeds_the_decision(analysis: Analysis, question: str) -> bool:
+    """Return whether what is learnt goes into the scenario's own tables, so that they belong beside this question."""
+    if question != DECISIONS and is_only_a_lesson(analysis.scenario):
+        return False
+    if not question:  # the cases do not suit the model, which the user is about to mend
+        return setup_in(analysis).label is not None
+    return (adoption := _adoption(analysis)) is not None and not adoption.starts_afresh
 
 
 @when_ready(if_none=results.UNSUITABLE)

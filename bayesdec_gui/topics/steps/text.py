@@ -26,6 +26,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.text import calibration_text
+from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.steps.by_hand import has_zero_one_loss, line_by_hand, log_odds_sums, normals_by_hand
 from bayesdec_gui.topics.steps.derivations.bounds import bound_blocks
 from bayesdec_gui.topics.steps.derivations.errors import ERROR_TITLE, error_step, outcome_steps, overall_risk_steps
@@ -58,16 +59,29 @@ def steps_latex(analysis: Analysis) -> str:
 
 def step_blocks(analysis: Analysis) -> list[Block]:
     """Return the decision and the numbered steps that lead to it, and then those of any lesson's ML and MAP."""
-    scenario = analysis.scenario
+    scenario, rounding = analysis.scenario, Paragraph("Results are shown to 4 digits.", quiet=True)
+    if is_only_a_lesson(scenario):
+        return [*_lesson_blocks(analysis), rounding]
     opening = f"Observed: {observed_text(scenario)}." if scenario.observation else "Nothing is observed."
     end = f"“{_verdict(analysis.case)}”" if scenario.observation or not scenario.features else "the rule"
     blocks: list[Block] = [Paragraph(f"{opening} These steps lead to {end}.", strong=True)]
     blocks += numbered(decision_steps(analysis))
     if scenario.learning is not None and not scenario.learning.is_stated:
-        from bayesdec_gui.topics.learn.text.steps import estimate_steps  # loaded only where there is a lesson
+        blocks += _lesson_blocks(analysis)
+    return [*blocks, rounding]
 
-        blocks += [Heading("From the cases in Learn to ML and MAP"), *numbered(estimate_steps(analysis))]
-    return [*blocks, Paragraph("Results are shown to 4 digits.", quiet=True)]
+
+def _lesson_blocks(analysis: Analysis) -> list[Block]:
+    """Return the steps from a lesson's cases to ML and MAP, and then those to the estimate of least loss."""
+    from bayesdec_gui.topics.learn.text.losses import loss_blocks, loss_steps  # loaded only where there is a lesson
+    from bayesdec_gui.topics.learn.text.steps import estimate_steps
+
+    assert analysis.scenario.learning is not None
+    if analysis.scenario.learning.is_stated:
+        return loss_blocks(analysis)
+    title = "From the cases to the estimates"
+    opening = Paragraph(f"{title}.", strong=True) if is_only_a_lesson(analysis.scenario) else Heading(title)
+    return [opening, *numbered([*estimate_steps(analysis), *loss_steps(analysis)])]
 
 
 def _verdict(case: Case) -> str:

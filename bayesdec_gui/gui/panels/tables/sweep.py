@@ -36,8 +36,8 @@ class Sweep(QWidget):
         controller.changed.connect(self._follow_change)
         self._show_selected_number()
 
-    def attach(self, table: SheetView) -> None:
-        """Make the slider serve the current cell of this table."""
+    def attach(self, table: SheetView | None) -> None:
+        """Make the slider serve the current cell of this table, or of none."""
         self._table = table
         self._show_selected_number()
 

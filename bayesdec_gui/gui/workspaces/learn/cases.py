@@ -2,23 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from textwrap import shorten
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.gui.panels.dialogs.cases import DrawDialog, TypingDialog
 from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import ElidedLabel, ValueChooser, column, label, menu_button, row, tip
+from bayesdec_gui.gui.widgets.controls import ValueChooser, column, label, menu_button, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.learn import setup_edits
+from bayesdec_gui.topics.learn.estimates import setup_in
 from bayesdec_gui.topics.learn.lessons import columns_for
-from bayesdec_gui.topics.learn.text.results import TOPICS, cases_text
+from bayesdec_gui.topics.learn.text.results import TOPICS, cases_text, origin_text
 
 _MAX_LIVE_CELLS = 10_000  # a regression on this many cases × columns is refitted only when the slider is released
+_LONGEST_LIST = 90  # characters
+
+
+def _source_text(analysis: Analysis) -> str:
+    """Say where the cases come from, or list them if they are the user's own or a single column of examples."""
+    setup, origin = setup_in(analysis), origin_text(analysis)
+    if setup.simulated or setup.from_data is not None or (origin and len(setup.columns) > 1):
+        return origin
+    return f"{shorten(cases_text(setup), _LONGEST_LIST, placeholder=' …')}\n{origin}".strip()
 
 
 class CaseControls(SetupView):
@@ -47,16 +59,16 @@ class CaseControls(SetupView):
         menu.addSeparator()
         menu.addAction("Shuffle", lambda: self._edit_setup("Shuffle the cases", setup_edits.shuffled))
         self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
-        self._count_label, self._source_label = label(), ElidedLabel("quiet")
+        self._count_label, self._source_label = label(), label(role="quiet", wrap=True)
         self._count_slider = ScenarioSlider(controller, "Number of cases", self._scenario_with_first)
         self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
         cases = menu_button("Cases", "Type, paste, import or simulate the cases", menu)
         self.setLayout(
             column(
-                row(label("Learn"), self._model, None, cases),
+                row(label("Learn", "heading"), self._model, None, cases),
+                row(self._column, None),
                 row(self._count_label, self._count_slider),
                 self._source_label,
-                row(self._column, None),
                 None,
             )
         )
@@ -70,10 +82,7 @@ class CaseControls(SetupView):
         self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Cases: {total:,} of {total:,} "))
         self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
-        origin = "Simulated. " if setup.simulated else "Example cases. " if setup_edits.is_a_sample(setup) else ""
-        if setup.from_data is not None:
-            origin = "The data are not at hand. " if analysis.data is None else "Rows of the data, not saved. "
-        self._source_label.setText(origin + cases_text(setup))
+        self._source_label.setText(_source_text(analysis))
         for each in (self._count_label, self._count_slider, self._source_label):
             each.setVisible(not setup.is_stated)
         self._take_data_action.setEnabled(analysis.data is not None)

@@ -14,9 +14,6 @@ from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.model.learning_setup import Learning, NamedPrior, default_prior
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.learn import setup_edits
-from bayesdec_gui.topics.learn.candidates import (
-    adoption_in,
-)
 from bayesdec_gui.topics.learn.estimates import lesson_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.topics.learn.prior_table import prior_parameter_sheet
@@ -38,7 +35,7 @@ class PriorControls(SetupView):
         self._informative_priors: dict[object, Matrix] = {}
         """The last informative prior for each thing learnt, so that it comes back after a look at a named prior."""
         controller.opened.connect(self._informative_priors.clear)
-        self._caption, self._prior_chooser = label(), Chooser("Prior on the parameters")
+        self._caption, self._prior_chooser = label(role="heading"), Chooser("Prior on the parameters")
         self._prior_chooser.setToolTip(
             tip(
                 "Flat holds every value equally likely. Jeffreys is the usual choice when you know little: "
@@ -59,27 +56,20 @@ class PriorControls(SetupView):
         self._known_noise = QCheckBox("Noise is known")
         self._known_noise.setToolTip(tip("State the sd of the noise, rather than learn it from the cases"))
         self._known_noise.clicked.connect(self._set_noise_known)
-        self._keep_priors = QCheckBox("Keep priors P(C)")
-        self._keep_priors.setToolTip(
-            tip("Keep the scenario's class priors, if the cases were not collected in their true shares")
-        )
-        self._keep_priors.clicked.connect(
-            lambda keep: self._edit_setup("Keep the class priors", lambda _, setup: setup.changed(keep_priors=keep))
-        )
         self.setLayout(
             column(
-                row(self._caption, self._prior_chooser, None, self._keep_priors, self._known_noise),
+                row(self._caption, self._prior_chooser, None),
                 self._width_row,
+                self._known_noise,
                 self.table,
                 None,
             )
         )
 
     def refresh(self) -> None:
-        setup, lesson, adoption = self.setup, None, None
+        setup, lesson = self.setup, None
         with suppress(Unavailable):  # the answer says why
             lesson = lesson_in(self.controller.analysis)
-            adoption = adoption_in(self.controller.analysis)
         prior_names: tuple[NamedPrior, ...] = ("flat", "jeffreys")
         prior = setup.prior or default_prior(setup.model)
         if isinstance(lesson, RegressionLesson):
@@ -95,7 +85,7 @@ class PriorControls(SetupView):
         self._prior_chooser.setCurrentText(PRIORS[prior] if isinstance(prior, str) else _INFORMATIVE)
         self._prior_chooser.setEnabled(lesson is not None)
         self._prior_chooser.setVisible(not setup.is_stated)
-        self._caption.setText("The distribution of the truth" if setup.is_stated else "Its prior")
+        self._caption.setText("The distribution of the truth" if setup.is_stated else "Prior")
         self.table.cells.refresh()
         self.table.setVisible(bool(self.table.cells.sheet.rows))
         self._width_row.setVisible(prior in ("ridge", "gaussian"))
@@ -103,10 +93,6 @@ class PriorControls(SetupView):
         self._width.display(exact_text(setup.width))
         self._known_noise.setVisible(lesson is not None and setup.model == "linear")
         self._known_noise.setChecked(bool(setup.sd))
-        self._keep_priors.setVisible(
-            adoption is not None and bool(adoption.variables) and not (adoption.starts_afresh or adoption.is_partial)
-        )
-        self._keep_priors.setChecked(setup.keep_priors)
 
     def _set_noise_known(self, is_known: bool) -> None:
         sd = (round_significant(lesson_of(self.setup).sds[0], 2),) if is_known else ()
@@ -136,7 +122,7 @@ class SamplerControls(SetupView):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._steps, self._seed = self._field("steps", "Steps"), self._field("seed", "Seed")
-        self.setLayout(row(label("Steps"), self._steps, label("seed"), self._seed))
+        self.setLayout(row(label("Steps"), self._steps, label("seed"), self._seed, None))
 
     def refresh(self) -> None:
         self._steps.display(str(self.setup.steps))

@@ -1,38 +1,44 @@
 """The Learn workspace, which compares the maximum-likelihood, MAP and posterior predictive estimates."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from bayesdec_gui.catalogue.plots import PLOTS
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.gui.panels.tables.sweep import Sweep
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import row, tip
+from bayesdec_gui.gui.widgets.controls import column, row
+from bayesdec_gui.gui.widgets.guard import guarded
+from bayesdec_gui.gui.widgets.preferences import magnification
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
+from bayesdec_gui.gui.workspaces.learn.formula import FormulaLine
 from bayesdec_gui.gui.workspaces.learn.loss import LossControls
 from bayesdec_gui.gui.workspaces.learn.prior import PriorControls, SamplerControls
+from bayesdec_gui.gui.workspaces.learn.using import UseControls
 from bayesdec_gui.model.data_spec import TableSpec
-from bayesdec_gui.model.learning_setup import Estimator
-from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.learn.candidates import (
-    scenario_using,
-)
+from bayesdec_gui.topics.learn import questions
 from bayesdec_gui.topics.learn.estimates import lesson_in, setup_in
-from bayesdec_gui.topics.learn.questions import DECISIONS, LOSS, SAMPLER, STEPS, answer_blocks, lesson_questions
-from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
-from bayesdec_gui.topics.learn.text.results import (
-    MEANINGS,
-)
-from bayesdec_gui.util.deferred import NoResult
+from bayesdec_gui.topics.learn.questions import DECISIONS, LOSS, SAMPLER, STEPS
+from bayesdec_gui.topics.learn.text.posterior import posterior_blocks
+
+_SIDE_WIDTH = 390  # pixels, at the usual size of text
+_ANY_WIDTH = 2**24 - 1  # Qt's own limit
+_Direction = QBoxLayout.Direction
 
 
 class Learn(ReportingWorkspace):
-    """Shows the cases and the prior, and answers one question about them at a time."""
+    """Shows the cases and the prior, and answers one question about them at a time.
+
+    They stand above the answer between the window's side panels, and beside it when Learn has the whole window.
+    """
+
+    asked = Signal()
+    """Another question was chosen."""
 
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller, "lessons", "What is learnt")
@@ -40,28 +46,37 @@ class Learn(ReportingWorkspace):
         self._question, self._subject = Choice("Ask", "Question about the cases"), Choice("about", "Parameter to plot")
         for choice in (self._question, self._subject):
             choice.chooser.activated.connect(self.refresh)
-        self._subject.chooser.setMaximumWidth(170)
-        self._sampler, self._loss = SamplerControls(controller), LossControls(controller)
-        self._loss.edited.connect(self._ask_about_loss)
-        self._buttons = {estimator: QPushButton(f"Use {name}") for estimator, name in ESTIMATES.items()}
-        for estimator, button in self._buttons.items():
-            button.clicked.connect(partial(self._use_estimate, estimator))
-        controls = row(self._cases, self.prior, spacing=18)
-        controls.setStretch(0, 4)
-        controls.setStretch(1, 5)
-        asking = row(self._question, self._subject, None, *self._buttons.values(), self._sampler)
-        self._lay_out([self._notes, controls, self._loss, asking], [], [])
+        self._question.chooser.activated.connect(self.asked)
+        self._subject.chooser.setMaximumWidth(220)
+        self._formula, self._sweep = FormulaLine("The posterior"), Sweep(controller)
+        self.prior.table.visited.connect(self._offer_sweep)
+        loss = LossControls(controller)
+        loss.edited.connect(self._ask_about_loss)
+        self._controls_of = {LOSS: loss, DECISIONS: UseControls(controller), SAMPLER: SamplerControls(controller)}
+        self._setup_box, self._setup = row(self._cases, self.prior, self._sweep, spacing=18), QWidget()
+        self._setup.setLayout(column(self._notes, self._setup_box, spacing=8))
+        asking = row(self._question, self._subject, None)
+        self._box = column(self._setup, self._page([asking, *self._controls_of.values(), self._formula], [], []))
+        self._box.setStretch(1, 1)
+        self.setLayout(self._box)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._is_beside = False
 
     def _ask_about_loss(self) -> None:
+        """Stay on the question of the loss, whose place in the list changes as a loss comes or goes."""
         self._question.chosen = LOSS
         self.refresh()
 
     def _selected(self) -> tuple[str, tuple[str, ...]]:
         """Update the list of questions, and return the selected one and its plots. With no lesson, both are empty."""
-        offered = lesson_questions(self.controller.analysis)
+        offered = questions.lesson_questions(self.controller.analysis)
         question = self._question.chosen_or_first(list(offered))
         return (question, offered[question].plots) if question else ("", ())
+
+    @property
+    def feeds_decision(self) -> bool:
+        """Whether what is on show goes into the scenario's own tables."""
+        return questions.feeds_the_decision(self.controller.analysis, self._selected()[0])
 
     @property
     def figure(self) -> Figure:
@@ -72,32 +87,44 @@ class Learn(ReportingWorkspace):
         return Figure(plots, subject=self._subject.chosen_or_first(names))
 
     def show_results(self) -> None:
-        self._show_notes(self.controller.scenario.learning is not None)
-        figure, question, subject = self.figure, self._selected()[0], self._subject.chooser.currentText()
-        self._show_plots_and_text(figure, lambda analysis: answer_blocks(analysis, question, subject))
-        self._sampler.setVisible(question == SAMPLER)
-        for estimator, button in self._buttons.items():
-            button.setVisible(question == DECISIONS)
-            if question == DECISIONS:
-                scenario, explanation = self._offer(estimator)
-                button.setEnabled(scenario is not None)
-                button.setToolTip(tip(explanation))
+        analysis, figure, question = self.controller.analysis, self.figure, self._selected()[0]
+        subject = self._subject.chooser.currentText()
+        self._arrange(is_beside=not self.feeds_decision)
+        self._show_notes(analysis.scenario.learning is not None)
+        self._formula.display(posterior_blocks(analysis, subject) if question not in (DECISIONS, STEPS) else [])
+        self._show_plots_and_text(figure, lambda each: questions.answer_blocks(each, question, subject))
+        for asked, controls in self._controls_of.items():
+            controls.setVisible(asked == question)
+        if question == DECISIONS:
+            self._controls_of[DECISIONS].refresh()  # Bayes may have waited for the sampler
 
-    def _offer(self, estimator: Estimator) -> tuple[Scenario | None, str]:
-        """Return the scenario that uses an estimate, if that can be used now, and what to say of its button."""
-        try:
-            scenario = scenario_using(self.controller.analysis, estimator)
-        except NoResult as error:
-            return None, str(error)
-        return scenario, f"{MEANINGS[estimator]} This puts it into the tables."
+    def _arrange(self, is_beside: bool) -> None:
+        """Put the cases and the prior in a column at the left, or side by side at the top."""
+        self._is_beside = is_beside
+        self._box.setDirection(_Direction.LeftToRight if is_beside else _Direction.TopToBottom)
+        self._box.setSpacing(28 if is_beside else 4)
+        self._box.setAlignment(self._setup, Qt.AlignmentFlag.AlignTop)
+        self._setup_box.setDirection(_Direction.TopToBottom if is_beside else _Direction.LeftToRight)
+        for position in range(2):
+            self._setup_box.setStretch(position, 0 if is_beside else 1)
+        width = round(_SIDE_WIDTH * magnification())
+        self._setup.setMinimumWidth(width if is_beside else 0)
+        self._setup.setMaximumWidth(width if is_beside else _ANY_WIDTH)
+        self._offer_sweep()
+
+    def _offer_sweep(self) -> None:
+        """Stand in for the slider under the input tables, while those are hidden."""
+        self.prior.table.cells.refresh()
+        is_wanted = self._is_beside and bool(self.prior.table.cells.sheet.rows)
+        self._sweep.setVisible(is_wanted)
+        self._sweep.attach(self.prior.table if is_wanted else None)
+
+    @guarded()
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._sweep.attach(None)  # or it would keep the lesson up to date at every edit elsewhere
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             self._cases.paste()
         else:
             super().keyPressEvent(event)
-
-    def _use_estimate(self, estimator: Estimator) -> None:
-        """Put an estimate into the scenario's tables as one undoable change, if it is ready."""
-        if (scenario := self._offer(estimator)[0]) is not None:
-            self.controller.apply(f"Use the {ESTIMATES[estimator]} estimate", scenario)

@@ -18,7 +18,6 @@ from bayesdec_gui.topics.learn.charts.thresholds import thresholds
 from bayesdec_gui.topics.learn.estimates import lesson_in, setup_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson
 from bayesdec_gui.topics.learn.targets import target_named, targets_in
-from bayesdec_gui.topics.learn.text.results import origin_warning
 from bayesdec_gui.util.deferred import Unavailable
 
 LOSS_PLOTS = "learn-loss", "learn-losses"
@@ -42,7 +41,8 @@ def lesson_plots(analysis: Analysis) -> list[str]:
         names = ["data", "weights", "ridge", "traces", *threshold_plots]
         slope_plots = ["slopes", "fans"] if lesson.is_a_line else []
         names = [*slope_plots, *names] if lesson.prior in ("flat", "angle") else [*names, *slope_plots]
-    return [*(LOSS_PLOTS if setup.loss else ()), *(f"learn-{name}" for name in names)]
+    plots = [f"learn-{name}" for name in names]
+    return [*LOSS_PLOTS, *plots] if setup.loss else [*plots, LOSS_PLOTS[1]]
 
 
 def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
@@ -72,10 +72,8 @@ def _entry(
 
     def chart(analysis: Analysis, figure: Figure) -> Chart:
         built = build(analysis, find(analysis, figure.subject))
-        if name == "fans" or not (warning := origin_warning(analysis)):  # the fans show no cases
-            return built
-        title = f"{built.title} (simulated cases)" if setup_in(analysis).simulated else built.title
-        return replace(built, title=title, caption=[*built.caption, warning])
+        is_simulated = setup_in(analysis).simulated and name != "fans"  # the fans show no cases
+        return replace(built, title=f"{built.title} (simulated cases)") if is_simulated else built
 
     def needs(analysis: Analysis) -> bool:
         return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)

@@ -108,9 +108,12 @@ def _comparison(analysis: Analysis, target: Target) -> Grid:
 
 
 def loss_blocks(analysis: Analysis, subject: str | None = None) -> list[Block]:
-    """Give one target's best estimate, the working that leads to it, and what the familiar losses would give."""
-    steps = numbered(loss_steps(analysis, subject))
-    return [*answer_blocks(analysis, subject), _comparison(analysis, target_named(analysis, subject)), *steps]
+    """Say what the familiar losses would give for one target, and work out its best estimate if a loss is stated."""
+    target = target_named(analysis, subject)
+    if not setup_in(analysis).loss:
+        answer = Paragraph(f"The best estimate of {_subject(target)} depends on what an error costs.", strong=True)
+        return [answer, _comparison(analysis, target)]
+    return [*answer_blocks(analysis, subject), _comparison(analysis, target), *numbered(loss_steps(analysis, subject))]
 
 
 def every_target_blocks(analysis: Analysis) -> list[Block]:
@@ -235,7 +238,7 @@ def _updated(family: str, prior: tuple[float, ...], seen: tuple[float, float]) -
     return equation("p(θ) = {f}({} + {}, {} + {}) = {f}({}, {})", *numbers, f=family)
 
 
-def _typed_density(density: Density | None) -> Tree | None:
+def typed_density(density: Density | None) -> Tree | None:
     """Return a typed density as a formula in θ, or None if the distribution is of a named family."""
 
     def in_theta(tree: Tree) -> Tree:
@@ -252,7 +255,7 @@ def _mean_rows(found: LeastLoss, density: Density | None) -> list[Equation]:
         return [equation("a\u0302 = E(θ) = {} = {}", _mean_of(_THETA, found), _result(found))]
     ends = found.unknown.support
     general = integral(maths("θ p(θ)"), _THETA, *ends)
-    if (typed := _typed_density(density)) is None:
+    if (typed := typed_density(density)) is None:
         return [equation("a\u0302 = E(θ) = {} = {}", general, _result(found))]
     moment, area = (integral(each, _THETA, *ends) for each in (maths("θ × {}", typed), typed))
     return [equation("a\u0302 = E(θ) = {}", general), equation("= {} / {} = {}", moment, area, _result(found))]
@@ -265,7 +268,7 @@ def _peak_condition(found: LeastLoss, density: Density | None) -> tuple[str, lis
         return " Here p rises all the way to an end of its range, so the peak is that end.", []
     if any(abs(found.estimate - corner) <= 1e-9 * unknown.spread for corner in unknown.corners):
         return " Here the peak is at a corner of p, which rises before it and falls after it.", []
-    typed = _typed_density(density)
+    typed = typed_density(density)
     slope = equation("dp / dθ = 0") if typed is None else equation("d({}) / dθ = 0", typed)
     return " At the peak its slope is 0" + ("." if typed is None else ", whatever its constant factor."), [slope]
 

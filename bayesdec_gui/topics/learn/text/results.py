@@ -15,9 +15,11 @@ from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning, L
 from bayesdec_gui.model.likelihoods.density import Density, parameters
 from bayesdec_gui.topics.learn.estimates import Estimate, Learnt, learnt_in, setup_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
+from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.setup_edits import is_a_sample
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
-from bayesdec_gui.topics.learn.text.losses import every_target_blocks
+from bayesdec_gui.topics.learn.text.losses import every_target_blocks, loss_blocks
+from bayesdec_gui.topics.learn.text.posterior import posterior_blocks
 from bayesdec_gui.util.deferred import WORKING
 from bayesdec_gui.util.wilson import Z_95
 from bayesdec_gui.util.words import join_words
@@ -45,7 +47,6 @@ PRIORS: dict[NamedPrior, str] = {
 }
 UNSUITABLE = "these cases do not suit the model: "
 NOT_SAMPLED = "An improper posterior cannot be sampled."
-NO_LOSS = "The best estimate of a stated truth depends on the loss on an estimate, and none is given."
 _MOST_TALLIED = 6
 
 
@@ -61,28 +62,38 @@ def cases_text(setup: Learning) -> str:
     return f"{', '.join(setup.columns)}: {';  '.join(listed)}"
 
 
-def origin_warning(analysis: Analysis) -> str:
-    """Return a sentence that says the lesson's cases are not the user's own, or not all of theirs; or else ""."""
+def origin_text(analysis: Analysis) -> str:
+    """Return a sentence that says where the lesson's cases come from, or "" if the user gave them."""
     setup = setup_in(analysis)
     if setup.is_stated:
         return ""
     if setup.simulated:
-        return "These cases are simulated from the scenario. They are not your data."
+        return "Simulated from the scenario: these cases are not your data."
     if is_a_sample(setup):
-        return "These cases are made up, as an example. They are not your data."
-    if analysis.scenario.learning is None and analysis.data is not None:
-        return f"These are {len(setup.cases):,} of your {analysis.data.dataset.row_count:,} rows, picked at random."
-    return ""
+        return "These cases are made up, as an example."
+    if setup.from_data is None:
+        return ""
+    if analysis.data is None:
+        return "The cases are rows of the data, which are not at hand."
+    taken, rows = len(setup.cases), analysis.data.dataset.row_count
+    weights = " Each counts once, whatever its weight." if analysis.data.dataset.labelled.weights is not None else ""
+    if taken == rows:
+        return f"The cases are all {rows:,} rows of the data.{weights}"
+    why = ", picked at random" if taken == setup.from_data.most else ": the others lack a value"
+    return f"The cases are only {taken:,} of the data's {rows:,} rows{why}.{weights}"
 
 
 @when_ready(if_none=UNSUITABLE)
 def learning_blocks(analysis: Analysis) -> list[Block]:
-    """Describe the scenario's lesson in full: the estimates, their decisions, and the model's details."""
+    """Describe the scenario's lesson in full: the posterior, the estimates, any decisions, and the details."""
     if setup_in(analysis).is_stated:
-        return every_target_blocks(analysis) or [Paragraph(NO_LOSS)]
+        return [*posterior_blocks(analysis), *(every_target_blocks(analysis) or loss_blocks(analysis))]
     learnt = learnt_in(analysis)
     answer, *estimates = estimate_blocks(learnt, learnt.lesson.main_parameter)
-    blocks = [answer, *warning_blocks(analysis), *estimates, *decision_blocks(analysis)]
+    origin = [Paragraph(text)] if (text := origin_text(analysis)) else []
+    blocks = [*posterior_blocks(analysis), answer, *origin, *warning_blocks(analysis), *estimates]
+    if not is_only_a_lesson(analysis.scenario):
+        blocks += decision_blocks(analysis)
     if isinstance(learnt.lesson, ConjugateLesson):
         return [*blocks, *prediction_blocks(learnt.lesson), *every_target_blocks(analysis)]
     return [*blocks, *prior_blocks(learnt), *sampler_blocks(learnt), *every_target_blocks(analysis)]
@@ -96,18 +107,18 @@ def main_estimate_blocks(analysis: Analysis) -> list[Block]:
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
-    """Warn of cases that are not the user's, of estimates that are extreme or missing, and of a poor sampling."""
+    """Warn of estimates that are extreme or missing, and of a poor sampling."""
     if setup_in(analysis).is_stated:
         return []
     learnt = learnt_in(analysis)
     halted = "" if learnt.waiting == WORKING else learnt.waiting  # any but the usual message says why it has stopped
-    return [Paragraph(text) for text in (halted, origin_warning(analysis), *learnt.remarks) if text]
+    return [Paragraph(text) for text in (halted, *learnt.remarks) if text]
 
 
 def estimate_blocks(learnt: Learnt, position: int) -> list[Block]:
     """Say what the cases show of the parameter at `position`, and tabulate every estimate."""
     lesson, main, used = learnt.lesson, learnt.estimates[position], learnt.lesson.setup.cases_used
-    cases = f"{used:,} {'simulated ' if lesson.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
+    cases = f"{used:,} {'case' if used == 1 else 'cases'}"
     if main.interval is None:
         verdict = "is being worked out" if learnt.awaits_posterior else "has no interval yet"
     else:
@@ -182,25 +193,19 @@ def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] 
 
 
 def prediction_blocks(lesson: Lesson) -> list[Block]:
-    """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
+    """Describe each estimate's prediction for the next case, and then the evidence."""
     assert isinstance(lesson, ConjugateLesson)
     rows: list[Sequence[str | ColouredName]] = []
-    formulas = []
     for k, name in enumerate(lesson.groups[:MOST_CLASSES]):
         class_cell = [name] if name else []
         rows += [
             (ESTIMATES[how], *class_cell, _prediction_text(lesson, lesson.prediction(k, how))) for how in ESTIMATORS
         ]
-        if lesson.posteriors[k].proper:
-            family, values = lesson.posteriors[k].formula
-            formula = f"{family}({', '.join(number(value, 6) for value in values)})"
-            formulas.append(f"{formula} for “{name}”" if name else formula)
-    text = f"The posterior is {join_words(formulas)}. " if formulas else ""
     if (log_evidence := lesson.log_evidence) is None:
-        text += "The cases have no marginal likelihood, because this prior is improper: its area is infinite."
+        text = "The cases have no marginal likelihood, because this prior is improper: its area is infinite."
     else:
         given = ", given their classes," if lesson.classes else ""
-        text += f"The marginal likelihood (evidence) of these cases in this order{given} is {from_log(log_evidence)}."
+        text = f"The marginal likelihood (evidence) of these cases in this order{given} is {from_log(log_evidence)}."
     if lesson.setup.model == "normal":
         text += " ML and MAP are peaks over the mean and the variance together."
     whose = f" of “{lesson.groups[0]}”" if lesson.classes else ""
@@ -213,8 +218,7 @@ def prediction_blocks(lesson: Lesson) -> list[Block]:
         answer += f"falls from {low} to {high}, with a probability of {'at least ' if prediction.counts else ''}95%."
     else:
         answer += f"is most likely {_prediction_text(lesson, prediction)}."
-    formulas_fold = Fold("The posterior as a formula", lambda: [Paragraph(text)])
-    return [Paragraph(answer, strong=True), Grid(rows, text_columns=3), formulas_fold]
+    return [Paragraph(answer, strong=True), Grid(rows, text_columns=3), Fold("The evidence", lambda: [Paragraph(text)])]
 
 
 def prior_blocks(learnt: Learnt) -> list[Block]:
