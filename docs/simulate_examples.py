@@ -42,8 +42,7 @@ def fraud():
     return replace(
         scenario,
         title="Fraud scores (simulated data)",
-        notes="A missed fraud costs its amount, and the team can review only so many payments. "
-        "Try: change a limit.",
+        notes="A missed fraud costs its amount, and the team can review only so many payments. Try: change a limit.",
         observation={"score": 0.7, "amount": 900},
     )
 
@@ -98,8 +97,7 @@ def birds():
     return replace(
         bd.fit(path, "species", model="qda"),
         title="Three kinds of bird (simulated data)",
-        notes="A Gaussian for each species, fitted to the length and depth of its beak. "
-        "Try: drag the observation.",
+        notes="A Gaussian for each species, fitted to the length and depth of its beak. Try: drag the observation.",
         observation={"length": 44, "depth": 17.2},
     )
 

@@ -159,6 +159,11 @@ class Driver:
         next(each for each in actions if each.text().replace("&", "").startswith(text)).trigger()
         QApplication.processEvents()
 
+    def new(self, title):
+        """Chooses a start or an example in File ▸ New."""
+        self.menu("New…")
+        self.press(title)
+
     def table_dialog(self, entry):
         self.menu(entry)
         dialog = self.window.findChildren(TableDialog)[-1]

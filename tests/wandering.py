@@ -109,7 +109,7 @@ class Wanderer:
 
     def press(self):
         button, self.user.path = self.pick(QAbstractButton), self.table
-        if button.text() in ("Open", "Save", "Import data", "Examples ▾", "Export ▾", "Export…"):
+        if button.text() in ("Open", "Save", "Import data", "Examples", "Export ▾", "Export…"):
             return
         if menu := getattr(button, "menu", lambda: None)():
             menu.aboutToShow.emit()

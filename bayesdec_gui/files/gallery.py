@@ -35,7 +35,7 @@ GALLERY = {
     "Two classes, one observation": (
         Example("cancer-screening", "joint", "Unequal losses move the cut"),
         Example("vehicle", "joint", "Bayes’ formula, step by step"),
-        Example("minimum-error", "joint", "Why the best cut is at the crossing"),
+        Example("minimum-error", "joint", "Cut where the curves cross"),
         Example("confidence", "posterior", "Two bands of doubt"),
         Example("mammography", "posterior", "Why most positives are false"),
         Example("discharge-test-treat", "risk", "Three actions for two classes"),
@@ -48,7 +48,7 @@ GALLERY = {
         Example("two-tests", "belief", "Belief after each result"),
     ),
     "From simulated data": (
-        Example("fraud", "per-case", "Real costs, and a limit on reviews"),
+        Example("fraud", "scores", "Real costs, and a limit on reviews"),
         Example("marker", "scores", "Two cuts from a clinical study"),
         Example("birds", "plane", "A classifier from measurements"),
     ),

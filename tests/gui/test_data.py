@@ -166,7 +166,7 @@ def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_
     )
     assert app.scenario.features[0].coverage.missing == (2, 0)
     user.answer = QMessageBox.StandardButton.Discard
-    app.menu("Blank problem")
+    app.new("A textbook problem")
     assert not app.window.isWindowModified()
 
 

@@ -63,7 +63,7 @@ def test_a_dropped_file_opens_and_new_starts_afresh(open_app, tmp_path):
     app.window.dropEvent(QDropEvent(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
     QApplication.processEvents()
     assert (app.scenario, recent_files()) == (SIMPLE, [path])
-    app.menu("Blank problem")
+    app.new("A textbook problem")
     assert app.window.windowTitle().startswith("Untitled")
 
 

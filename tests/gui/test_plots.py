@@ -111,8 +111,7 @@ def test_an_impossible_observation_chooses_nothing(open_app):
 @pytest.mark.parametrize("name", examples())
 def test_every_example_shows_every_stack_it_offers(open_app, name):
     app = open_app("vehicle")
-    app.named("Examples").menu().aboutToShow.emit()
-    app.menu(examples()[name].title)
+    app.window._documents.start_example(name)
     assert app.scenario == examples()[name]
     app.workspace("Decide")
     for label, plots in stacks_for(Analysis(app.scenario)).items():

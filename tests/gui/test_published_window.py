@@ -1,30 +1,23 @@
 """A published test, from File ▸ New to the answer."""
 
 import pytest
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
 from bayesdec_gui.display.charts.marks import Guide
 from bayesdec_gui.editing.published import ENTRIES
+from bayesdec_gui.gui.panels.dialogs.published import PublishedTestDialog
 
 COUNTS = {"tp": "731", "fp": "270", "fn": "78", "tn": "1500"}
 RATES = {"sensitivity": "90%", "specificity": "0,85", "ill": "800", "well": "1780"}
 
 
-def choose_in_menus(app, *path):
-    """Follows a path from the menu bar, and returns its clicks: one opens a menu, and one chooses in it."""
-    actions = app.window.menuBar().actions()
-    for text in path:
-        (action,) = (each for each in actions if each.text().replace("&", "") == text)
-        actions = action.menu().actions() if action.menu() else []
-    action.trigger()
-    app.wait_until(lambda: isinstance(QApplication.activeWindow(), QDialog))
-    return 2
-
-
 def enter(app, **texts):
     """Takes these entries from the window's start to OK, and returns how many actions that took."""
-    actions = choose_in_menus(app, "File", "New", "Published test…")
+    app.shortcut(Qt.Key.Key_N)
+    app.press("A published test")
+    app.wait_until(lambda: isinstance(QApplication.activeWindow(), PublishedTestDialog))
+    actions = 2
     for key, text in texts.items():
         assert app.named(ENTRIES[key]).isEnabled() and not app.named(ENTRIES[key]).text()
         app.named(ENTRIES[key]).setFocus()

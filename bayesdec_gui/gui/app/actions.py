@@ -155,7 +155,10 @@ class Actions:
         documents = self._documents
         starts = (
             Start(
-                "book", "A textbook problem", "Type the priors, likelihoods and losses", lambda: documents.start(blank())
+                "book",
+                "A textbook problem",
+                "Type the priors, likelihoods and losses",
+                lambda: documents.start(blank()),
             ),
             Start(
                 "test", "A published test", "Take a paper’s accuracy to your patient", documents.start_published_test

@@ -9,6 +9,8 @@ from bayesdec_gui.gui.widgets.icons import SIDE, icon
 from bayesdec_gui.gui.widgets.preferences import magnification
 from bayesdec_gui.gui.widgets.theme import Theme
 
+_GAP = 3  # pixels between an icon and its text, where Qt leaves almost none
+
 
 class Toolbar(QToolBar):
     """Shows groups of commands, each under the name of its icon. A menu becomes a drop-down button."""
@@ -39,6 +41,6 @@ class Toolbar(QToolBar):
     def draw_icons(self, theme: Theme) -> None:
         """Draw the icons in a theme, at a size that suits the text."""
         side = round(SIDE * magnification())
-        self.setIconSize(QSize(side, side))
+        self.setIconSize(QSize(side + _GAP, side))
         for name, entry in self._by_icon.items():
-            entry.setIcon(icon(name, theme, side))
+            entry.setIcon(icon(name, theme, self.iconSize()))

@@ -2,7 +2,7 @@
 
 import functools
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer  # pyqtgraph has loaded it already
 
@@ -18,22 +18,21 @@ def _renderer(colour: str) -> QSvgRenderer:
     return QSvgRenderer(resource("icons.svg").read_bytes().replace(b"currentColor", colour.encode()))
 
 
-def icon_picture(name: str, colour: str, side: int, pixel_ratio: float) -> QPixmap:
-    """Return an icon in a colour, `side` pixels square on a screen that has `pixel_ratio` dots to the pixel."""
-    dots, renderer = round(side * pixel_ratio), _renderer(colour)
-    picture = QPixmap(dots, dots)
+def icon_picture(name: str, colour: str, size: QSize, pixel_ratio: float) -> QPixmap:
+    """Return an icon in a colour, at the left of `size` and as tall, with `pixel_ratio` dots to the pixel."""
+    picture, renderer = QPixmap(size * pixel_ratio), _renderer(colour)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
-        painter.scale(dots / SIDE, dots / SIDE)
+        painter.scale(picture.height() / SIDE, picture.height() / SIDE)
         renderer.render(painter, name, renderer.boundsOnElement(name))
     picture.setDevicePixelRatio(pixel_ratio)
     return picture
 
 
-def icon(name: str, theme: Theme, side: int) -> QIcon:
+def icon(name: str, theme: Theme, size: QSize) -> QIcon:
     """Return an icon with its disabled form, drawn sharp for each of the screens."""
     result = QIcon()
     for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
         for mode, colour in ((QIcon.Mode.Normal, theme.text), (QIcon.Mode.Disabled, theme.faint)):
-            result.addPixmap(icon_picture(name, colour, side, ratio), mode)
+            result.addPixmap(icon_picture(name, colour, size, ratio), mode)
     return result

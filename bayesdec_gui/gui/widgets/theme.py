@@ -181,6 +181,7 @@ QHeaderView::section, QTableCornerButton::section {{
     padding: 2px 4px; }}
 QHeaderView::section:horizontal {{ color: {t.quiet}; }}
 #ring {{ border: 2px solid {t.accent}; border-radius: 3px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {t.line}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: {t.quiet}; }}

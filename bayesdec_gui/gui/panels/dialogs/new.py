@@ -27,6 +27,7 @@ from bayesdec_gui.gui.widgets.preferences import magnification
 from bayesdec_gui.gui.widgets.theme import DARK, theme_of
 
 _WIDTH = 1300
+_MARGIN = 18
 _AROUND = QMargins(20, 40, 20, 20)  # the least room left on the screen, which the title bar needs
 
 
@@ -111,12 +112,12 @@ class NewDialog(QDialog):
         self._scroller.setWidget(page)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.rejected.connect(self.reject)
-        self.setContentsMargins(18, 14, 18, 12)
+        self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, 12)
         self.setLayout(column(self._scroller, buttons))
         room = parent.screen().availableSize().shrunkBy(_AROUND)
         width = min(round(_WIDTH * magnification()), room.width())
         self.ensurePolished()
-        height = page.heightForWidth(width - 36) + buttons.sizeHint().height() + 36
+        height = page.heightForWidth(width - 2 * _MARGIN) + buttons.sizeHint().height() + 2 * _MARGIN
         self.resize(QSize(width, height).boundedTo(room))
         self._cards.buttons()[len(starts) if at_examples else 0].setFocus()
 
@@ -140,8 +141,8 @@ class NewDialog(QDialog):
 
     def _start_card(self, start: Start) -> _Card:
         picture = QLabel()
-        side = round(2 * SIDE * magnification())
-        picture.setPixmap(icon_picture(start.icon, theme_of(self).accent, side, self.devicePixelRatioF()))
+        size = QSize(SIDE, SIDE) * 2 * magnification()
+        picture.setPixmap(icon_picture(start.icon, theme_of(self).accent, size, self.devicePixelRatioF()))
         return self._connected(_Card(picture, start.title, start.line, is_boxed=True), start.run)
 
     def _example_card(self, example: Example, start_example: Callable[[str], object]) -> _Card:
