@@ -59,6 +59,7 @@ WHAT_IF_SECTIONS = (
         to_json=sensitivity_results,
         plots=lambda _: ("tornado",),
         plot_height=tornado_height,
+        is_brief=True,
         blocks_before_plots=1,
         is_usual=is_a_textbook_case,
         is_about_the_case=True,

@@ -159,6 +159,7 @@ QLabel[role="heading"] {{ font-weight: 600; }}
 #divider {{ background: {t.line}; }}
 QLabel[role="quiet"] {{ color: {t.quiet}; }}
 QLabel[role="alarm"] {{ color: {t.alarm}; }}
+QLabel[role="picture"] {{ border: 1px solid {t.line}; }}
 QLabel[role="callout"] {{
     background: {t.paper}; color: {t.alarm}; border: 1px solid {t.alarm}; border-radius: 4px; padding: 6px; }}
 #page, QTextBrowser {{ background: {t.paper}; border: none; }}
@@ -180,6 +181,7 @@ QHeaderView::section, QTableCornerButton::section {{
     padding: 2px 4px; }}
 QHeaderView::section:horizontal {{ color: {t.quiet}; }}
 #ring {{ border: 2px solid {t.accent}; border-radius: 3px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {t.line}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: {t.quiet}; }}

@@ -11,6 +11,7 @@ from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.catalogue.sections import questions_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -52,7 +53,8 @@ class WhatIf(ReportingWorkspace):
     @property
     def _selected_section(self) -> ResultSection:
         """The result section that answers the selected question. Reading it updates the list of questions."""
-        offered = questions_for(self.controller.analysis)
+        analysis = self.controller.analysis
+        offered = {worded(analysis.scenario, question): each for question, each in questions_for(analysis).items()}
         return offered[self._question.chosen_or_first(list(offered)) or ""]
 
     @property
@@ -60,24 +62,26 @@ class WhatIf(ReportingWorkspace):
         """The plots for the selected question. Reading it updates the lists to what the scenario offers."""
         analysis = self.controller.analysis
         plots = plots_for(analysis, self._selected_section.plots(analysis))
-        plot, names = PLOTS[plots[0] if plots else "worth"], list(scenario_inputs(analysis))
-        x, y = swept_inputs(analysis, self._x.chosen, self._y.chosen)
-        self._x.offer(names if plot.inputs else (), x)
-        self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, min_choices=1)
+        plot, inputs = PLOTS[plots[0] if plots else "worth"], scenario_inputs(analysis)
+        keys = {each.name: key for key, each in inputs.items()}
+        x, y = swept_inputs(analysis, keys.get(self._x.chosen or ""), keys.get(self._y.chosen or ""))
+        self._x.offer(list(keys) if plot.inputs else (), inputs[x].name)
+        others = [name for name, key in keys.items() if key != x]
+        self._y.offer(others if plot.inputs > 1 else (), inputs[y].name, min_choices=1)
         return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis)))
 
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
         self._width_row.setVisible("study-size" in figure.plots)
         self._width.display(number(100 * (scenario.interval_width or DEFAULT_WIDTH)))
-        max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
-        self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self._counts.setVisible(self._selected_section.key == "uncertainty")
         self.prices.cells.refresh()
         self.prices.setVisible(not {"information", "plan"}.isdisjoint(figure.plots) and bool(scenario.features))
         self._show_plots_and_text(
             figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )
+        is_brief = self._selected_section.is_brief and not self._reader.has_open_fold
+        self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if is_brief else 500))  # in effect no limit
 
     def _set_width(self, text: str) -> None:
         """Set the width of the next study's intervals to so many percentage points, or to the default if empty."""
