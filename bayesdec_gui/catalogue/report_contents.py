@@ -31,9 +31,10 @@ def offered_sections(analysis: Analysis) -> list[ResultSection]:
     """Return the sections that this scenario's report can hold, in order. None of their results is computed."""
     applying = sections_for(analysis, Request("report", what_if=True))
     if is_only_a_lesson(analysis.scenario):
-        has_steps = analysis.scenario.learning is not None and not analysis.scenario.learning.is_stated
-        return [each for each in applying if each.key in _OF_A_LESSON[: 1 + has_steps]]
+        return [each for each in applying if each.key in _OF_A_LESSON]
     by_key, checks = {each.key: each for each in applying}, [each.key for each in applying if is_a_check(each)]
+    if _CASE in by_key:  # among a report's contents, "The decision" would read as its whole subject
+        by_key[_CASE] = replace(by_key[_CASE], title="The decision on one case")
     others = [key for key in by_key if key not in _LAST]
     order = dict.fromkeys([*_FIRST, *checks, *_AFTER_THE_CHECKS, *others, *_LAST])
     return [by_key[key] for key in order if key in by_key]

@@ -1,10 +1,11 @@
 """Puts together the first screen of a report, from its topics and from what its chosen sections found."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from bayesdec_gui.catalogue.check_sections import COMPARISON, is_a_check
 from bayesdec_gui.catalogue.report_contents import Contents
-from bayesdec_gui.display.document import Block, Paragraph
+from bayesdec_gui.display.document import Block, Grid, Paragraph
 from bayesdec_gui.model.scenario import table_of_rule
 from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.text.results import learning_blocks
@@ -26,7 +27,10 @@ def report_summary(contents: Contents) -> Summary:
     """Return the summary. A lesson has none but its answer, and that only if its own section is left out."""
     analysis, keys = contents.general, {each.key for each in contents.chosen}
     if is_only_a_lesson(analysis.scenario):
-        return Summary([], {} if "learning" in keys else {"The estimate": learning_blocks(analysis)[:1]})
+        if "learning" in keys:
+            return Summary([], {})
+        answer = takewhile(lambda each: not isinstance(each, Grid), learning_blocks(analysis))
+        return Summary([], {"The estimate": list(answer)})
     checks = _check_lines(contents)
     failed = [each for each in checks if each.strong]
     parts = {

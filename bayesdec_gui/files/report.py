@@ -15,6 +15,7 @@ from bayesdec_gui.catalogue.report_summary import report_summary
 from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Paragraph, as_html, unfolded
+from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.pages import Piece, figure_html, paper_colour, piece_html, web_page
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.model.scenario import Scenario, named_paths
@@ -74,11 +75,11 @@ class Report(NamedTuple):
 def report_of(contents: Contents) -> Report:
     """Gather the report's summary and its chosen sections. The others are only named."""
     scenario, (alarms, summary) = contents.general.scenario, report_summary(contents)
-    lines = [date.today().isoformat(), *scenario.notes.splitlines()]
+    lines = [date.today().isoformat(), *notes_for_pages(scenario)]
     titles = "; ".join(each.title for each in contents.left_out)
     return Report(
         report_title(scenario),
-        [Paragraph(" · ".join(line for line in lines if line.strip()), quiet=True)],
+        [Paragraph(" · ".join(lines), quiet=True)],
         _without_folders(alarms, scenario),
         {title: _without_folders(blocks, scenario) for title, blocks in summary.items()},
         [_section(each, contents.analysis_for(each), contents.request) for each in contents.chosen],

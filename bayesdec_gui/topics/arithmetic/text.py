@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, footnote
 from bayesdec_gui.display.formats import abbreviate, count_text, number
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.vocabulary import uses_plain_words
@@ -29,9 +29,11 @@ def arithmetic_blocks(analysis: Analysis) -> list[Block]:
         blocks += [Heading(f"On {_cases_name(analysis, each)}"), _sum_table(analysis, each)]
     has_means = any(term.is_a_mean for each in found for term in terms_of(each))
     return [
-        Paragraph(f"Each row adds the product of its three numbers. Cases with a {words.payoff} of 0 are not listed."),
         *blocks,
-        *footnote(f"A mean is of the {words.payoff} that each of those cases had by its own values." * has_means),
+        *footnote(
+            f"Cases with a {words.payoff} of 0 add nothing, and are not listed.",
+            f"A mean is of the {words.payoff} that each of those cases had by its own values." * has_means,
+        ),
         *_price_blocks(analysis),
     ]
 
