@@ -55,6 +55,7 @@ def cases_to_solve_on(
         for name in group_columns(scenario.limits):
             if name not in data.dataset.group_names:
                 known = ", ".join(f"“{each}”" for each in data.dataset.possible_groups[:12]) or "none"
+                known += " and more" * (len(data.dataset.possible_groups) > 12)
                 return NoCases(f"the data have no column of groups called “{name}”; they have {known}")
         return DataCases(cache, data)
     if scenario.data is not None or saved.solved_on == "data":

@@ -90,6 +90,11 @@ def abbreviate(names: list[str], text: Callable[[str], str] = str) -> list[str]:
     return [*map(text, names[:kept]), f"{len(names) - kept} more"]
 
 
+def only_some(shown: int, total: int, things: str) -> list[str]:
+    """Return a caption that says a plot has only the foremost of some things, or none if it has them all."""
+    return [f"These are the foremost {shown} of {total:,} {things}."] if shown < total else []
+
+
 def as_sentence(text: str) -> str:
     """Turn a message that is worded to follow a file name into a sentence, with a capital and a full stop.
 

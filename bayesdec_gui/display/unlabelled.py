@@ -1,5 +1,7 @@
 """Says how much of a figure rests on estimates for rows with no label, and whether those follow the rule's action."""
 
+import numpy as np
+
 from bayesdec_gui.display.formats import percent
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.unlabelled import action_that_hides_labels
@@ -15,6 +17,8 @@ def unlabelled_text(performance: Performance, classes: tuple[str, ...]) -> str:
     by_class = estimates.conditional.sum(axis=1)
     parts = [f"{percent(estimates.share_of_loss)} of the loss"]
     parts += [f"{percent(by_class[k])} of “{classes[k]}”" for k in (-by_class).argsort()[:_MOST_CLASSES_NAMED]]
+    if np.count_nonzero(by_class) > _MOST_CLASSES_NAMED:
+        parts.append("no more of any other class")
     return (
         f"{percent(performance.priors @ by_class)} of the cases have no label, and count by their posteriors. "
         f"So {join_words(parts)} are estimated."

@@ -15,7 +15,7 @@ def _spellings(rule: Rule) -> list[tuple[str, ...]]:
 
 
 def _listing(names: tuple[str, ...]) -> str:
-    return ", ".join(f"“{name}”" for name in names[:12])
+    return ", ".join(f"“{name}”" for name in names[:12]) + f" and {len(names) - 12:,} more" * (len(names) > 12)
 
 
 def matched_classes(first: Rule, other: Rule) -> Ints:

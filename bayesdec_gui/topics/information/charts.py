@@ -6,7 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Bars, Chart, Mark
 from bayesdec_gui.display.charts.standalone import padded_range, paired
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import number, only_some
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.topics.information.result import feature_prices, information
 from bayesdec_gui.topics.information.text import by_heading
@@ -37,5 +37,12 @@ def information_chart(analysis: Analysis, _: Figure) -> Chart:
         padded_range([0.0, *(1.15 * value for _, _, values in series for value in values)], 0),
     )
     return paired(
-        title, ("", "value per case"), ranges, marks, x_names=["perfect", *names], integer_x=True, paired=False
+        title,
+        ("", "value per case"),
+        ranges,
+        marks,
+        x_names=["perfect", *names],
+        integer_x=True,
+        paired=False,
+        caption=only_some(len(names), len(found.features), "features"),
     )

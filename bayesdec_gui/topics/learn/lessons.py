@@ -22,6 +22,7 @@ from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.words import join_words
 
 MOST_GROUPS = 50
 _MOST_QUICK_SIZE = 3000  # cases × weights up to which a regression's plots are computed within one screen frame
@@ -100,8 +101,8 @@ class BaseLesson:
         """Return a warning if the model takes some sds as known, but the user has not stated them."""
         if not sds or self.setup.sd:
             return []
-        guess = " and ".join(f"{sd:g}" for sd in sds[:3])
-        return [f"The known sd is only a guess, {guess}. State it, or the intervals may mislead."]
+        guess = join_words([f"{sd:g}" for sd in sds])
+        return [f"The known sd is only a guess, {guess}, so the intervals may mislead."]
 
 
 def _is_clearly_skewed(x: Floats) -> bool:

@@ -172,7 +172,7 @@ def _row_notes(report: LimitReport) -> list[str]:
     ]:
         notes.append(f"Rows with no label count by their posteriors, and {join_words(shares)} rests on those.")
     if reasons := join_words([f"{count:,} with {what}" for what, count in report.uncounted.items()]):
-        notes.append(f"These rates leave out rows that the rule would act on: {reasons}. Refit to count every row.")
+        notes.append(f"These rates leave out rows that the rule would act on: {reasons}. A refit would count them.")
     return notes
 
 
@@ -246,7 +246,5 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     if rates:
         notes.append(f"On new cases expect, by cross-validation: {join_words(rates)}.")
     if all(each.limit.stated_confidence == "none" for each in standings):
-        notes.append(
-            "These limits are met on the rule's own data. To make them hold on new cases too, set a confidence."
-        )
+        notes.append("These limits are met on the rule's own data. With no confidence, they may not hold on new cases.")
     return notes

@@ -34,10 +34,13 @@ def _figure_blocks(changes: FigureChanges, words: Terms) -> list[Block]:
     old, new = (number(words.shown(each), 3) for each in (changes.risk.before, changes.risk.now))
     rows = [(words.risk.capitalize(), old, new, _signed(words.shown(changes.risk.difference), lambda x: number(x, 2)))]
     rates = {} if changes.error_rate is None else {"Error rate": changes.error_rate}
-    rates |= {f"Get “{name}”": each for name, each in list(changes.action_shares.items())[:_MOST_MOVES]}
+    most = sorted(changes.action_shares, key=lambda name: -abs(changes.action_shares[name].difference))[:_MOST_MOVES]
+    rates |= {f"Get “{name}”": each for name, each in changes.action_shares.items() if name in most}
     for name, each in rates.items():
         rows.append((name, percent(each.before), percent(each.now), _signed(each.difference, percent)))
     notes = [] if changes.have_same_losses else [Paragraph(f"Each {words.risk} is under its own table.", quiet=True)]
+    if len(most) < len(changes.action_shares):
+        notes.append(Paragraph(f"These {len(most)} of {len(changes.action_shares)} actions changed most.", quiet=True))
     return [Grid(rows, ("", "before", "now", "change")), *notes]
 
 

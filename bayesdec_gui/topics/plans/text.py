@@ -58,6 +58,9 @@ def _ways_table(found: Strategy, words: Terms) -> Grid:
     ways |= {
         f"“{name}” alone": risk for name, risk in sorted(found.each_alone.items(), key=lambda e: e[1])[:_MOST_ALONE]
     }
+    if (hidden := len(found.each_alone) - _MOST_ALONE) > 0:
+        worse = sorted(found.each_alone.values())[_MOST_ALONE]
+        ways[f"The best of the other {hidden:,} alone" if hidden > 1 else "The remaining test alone"] = worse
     if found.all_tests is not None and len(found.each_alone) > 1:
         ways["All of the tests"] = found.all_tests
     risks = [(name, number(words.shown(risk))) for name, risk in ways.items()]

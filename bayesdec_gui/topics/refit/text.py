@@ -115,6 +115,8 @@ def _prior_lines(refit: Refit) -> Iterator[Line]:
         names = sorted(now, key=lambda name: -abs(now[name] - before[name]))[:_MOST_LISTED]
     for name in (name for name in now if name in names and before != now):
         yield f"Prior of “{name}”", percent(before[name]), percent(now[name])
+    if len(now) > _MOST_LISTED and before != now:
+        yield f"…and {len(now) - _MOST_LISTED:,} priors that changed less", "", ""
 
 
 def _cut_lines(refit: Refit) -> Iterator[Line]:

@@ -8,7 +8,7 @@ from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_va
 from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Guide, Mark, Whisker
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import paired
-from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.display.formats import entered_text, number, only_some
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -64,4 +64,7 @@ def worth_chart(analysis: Analysis, _: Figure) -> Chart:
         ),
     ]
     ranges = (-0.5, len(x) - 0.5), (0.0, 1.15 * float(y.max()) or 1.0)
-    return paired(title, ("", f"{terms(analysis.scenario).payoff} for this case"), ranges, marks, x_names=names)
+    labels = "", f"{terms(analysis.scenario).payoff} for this case"
+    return paired(
+        title, labels, ranges, marks, x_names=names, caption=only_some(len(ranked), len(found.ranked), "inputs")
+    )

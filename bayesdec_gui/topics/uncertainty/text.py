@@ -90,6 +90,8 @@ def uncertainty_blocks(analysis: Analysis) -> list[Block]:
         for name, chance in zip(coloured_actions(analysis), found.probability_best.values(), strict=False)
     ]
     worths = [(_input_label(name, scenario), _worth_text(worth)) for name, worth in values.ranked[:_MOST_INPUTS]]
+    if rest := values.ranked[_MOST_INPUTS:]:
+        worths.append((f"the best of {len(rest):,} more", _worth_text(rest[0][1])))
     if len(values.each) > 1:
         worths.append(("all of them", _worth_text(values.everything)))
     advice = _advice(values, scenario)

@@ -57,7 +57,7 @@ _SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold les
 def why_no_evaluation(analysis: Analysis) -> str:
     """Say why the rule's performance cannot be measured."""
     if analysis.scenario.data is None and analysis.cases.saved is not None:
-        return "These figures need the rows that the rule was made from. Test it on another file instead."
+        return "These figures need the rows that the rule was made from, or a validation on another file."
     if analysis.scenario.data is None:
         return "These features do not say how often each case occurs, and there are no data to count."
     return f"These figures need the data. {rows_text(analysis)}"

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
-from bayesdec_gui.display.formats import entered_text, percent
+from bayesdec_gui.display.formats import abbreviate, entered_text, percent
 from bayesdec_gui.display.rule_words import edge_texts
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
@@ -121,13 +121,13 @@ def _band_blocks(decisions: Decisions) -> list[Block]:
 def _adoption_text(adoption: Adoption, standard_error: float | None) -> str:
     """Say what adopting an estimate would change in the scenario, and explain the column "chance it is best"."""
     if adoption.starts_afresh:
-        classes = join_words([f"“{name}”" for name in adoption.classes[:MOST_CLASSES]])
+        classes = join_words(abbreviate([f"“{name}”" for name in adoption.classes]))
         change = (
             f"The cases are not of the scenario's classes, so using an estimate makes a new scenario, with {classes}."
         )
     else:
         parts = ["the priors"] if adoption.learns_priors else []
-        parts += [f"the likelihood of {name}" for name in adoption.variables[:4]]
+        parts += abbreviate([f"the likelihood of {name}" for name in adoption.variables])
         if adoption.stores_cases_as_data and adoption.scenario.data is not None:
             parts.append("the pasted rows")
         change = f"Using an estimate sets {join_words(parts)}."

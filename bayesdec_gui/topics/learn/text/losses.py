@@ -122,6 +122,8 @@ def every_target_blocks(analysis: Analysis) -> list[Block]:
         return []
     targets, (answer, *details) = targets_in(analysis), loss_blocks(analysis)
     rows = [(each.name, *_row(analysis, each, loss)) for each in targets[:_MOST_LISTED]]
+    if len(targets) > _MOST_LISTED:
+        rows.append((f"…and {len(targets) - _MOST_LISTED:,} more", "", ""))
     return [answer, *([Grid(rows, ("", "best estimate", "expected loss"))] if len(rows) > 1 else []), *details]
 
 

@@ -58,7 +58,7 @@ def cases_text(setup: Learning) -> str:
             counts.update(dict.fromkeys(setup.outcomes, 0))
         listed = [f"{count:,} × “{case}”" for case, count in counts.items()]
     else:
-        listed = [" ".join(map(entered_text, case)) for case in setup.cases[:30]]
+        listed = [" ".join(map(entered_text, case)) for case in setup.cases[:30]] + ["…"] * (len(setup.cases) > 30)
     return f"{', '.join(setup.columns)}: {';  '.join(listed)}"
 
 
@@ -208,6 +208,8 @@ def prediction_blocks(lesson: Lesson) -> list[Block]:
         text = f"The marginal likelihood (evidence) of these cases in this order{given} is {from_log(log_evidence)}."
     if lesson.setup.model == "normal":
         text += " ML and MAP are peaks over the mean and the variance together."
+    if len(lesson.groups) > MOST_CLASSES:
+        text += f" The table has the first {MOST_CLASSES} of the {len(lesson.groups):,} classes."
     whose = f" of “{lesson.groups[0]}”" if lesson.classes else ""
     prediction = lesson.prediction(0, "predictive")
     answer = f"Averaging over the whole posterior, the next case{whose} "
