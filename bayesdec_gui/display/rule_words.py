@@ -91,13 +91,13 @@ def trial_label(at: float, line: Rule1D | None) -> str:
     return f"{'log LR' if line is None else 'x̂'} = {entered_text(at)}"
 
 
-def writes_percentages(scenario: Scenario) -> bool:
-    """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
-    return uses_plain_words(scenario) or bool(scenario.limits)
-
-
 def actions_if_certain(analysis: Analysis, positive: int) -> tuple[str, str]:
     """Return the action for a case that is surely of the positive class, and for one that surely is not."""
     losses = analysis.losses
     ours, other = (losses.actions[losses.action_for_class[k]] for k in (positive, 1 - positive))
     return shown_action(analysis.scenario, ours), shown_action(analysis.scenario, other)
+
+
+def writes_percentages(scenario: Scenario) -> bool:
+    """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
+    return uses_plain_words(scenario) or bool(scenario.limits)
