@@ -10,20 +10,20 @@ from bayesdec_gui.util.checks import ScenarioError
 
 FIRST_EXAMPLE = "cancer-screening"
 """The example that the very first start shows."""
+_CHECKOUT = Path(__file__).parents[2]
 
 
 def resource(name: str) -> Traversable:
     """Return a file or folder of the program's resources, whether it is installed or run from a checkout."""
-    try:
-        return resources.files("bayesdec_resources") / name
-    except ModuleNotFoundError:  # `python main.py` in a checkout that was not installed
-        return Path(__file__).parents[2] / "resources" / name
+    if (_CHECKOUT / "resources" / "handout.js").is_file():  # even if another copy of the program is installed
+        return _CHECKOUT / "resources" / name
+    return resources.files("bayesdec_resources") / name
 
 
 def manual_folder() -> Path:
     """Return the folder of the manual's Markdown pages, which in a checkout is docs/."""
     installed = Path(str(resource("manual")))
-    return installed if installed.is_dir() else Path(__file__).parents[2] / "docs"
+    return installed if installed.is_dir() else _CHECKOUT / "docs"
 
 
 def example_files() -> list[Path]:
