@@ -7,10 +7,12 @@ from itertools import islice
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario, per_case_names
+from bayesdec_gui.model.terms import shown_action, shown_actions
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -56,7 +58,7 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
     """
     losses = analysis.losses if policy is None else policy.losses
     return [
-        *map(ColouredName, losses.actions, colours_of_actions(losses)),
+        *map(ColouredName, shown_actions(analysis.scenario, losses.actions), colours_of_actions(losses)),
         ColouredName("impossible", MUTED),
     ]
 
@@ -87,3 +89,15 @@ def free_rejection_notes(losses: Losses) -> list[str]:
 def trial_label(at: float, line: Rule1D | None) -> str:
     """Return the label of the user's own threshold, which is on a line or else on the log likelihood ratio."""
     return f"{'log LR' if line is None else 'x̂'} = {entered_text(at)}"
+
+
+def writes_percentages(scenario: Scenario) -> bool:
+    """Return whether the answer gives probabilities as percentages. Limits are stated so, and a textbook's are not."""
+    return uses_plain_words(scenario) or bool(scenario.limits)
+
+
+def actions_if_certain(analysis: Analysis, positive: int) -> tuple[str, str]:
+    """Return the action for a case that is surely of the positive class, and for one that surely is not."""
+    losses = analysis.losses
+    ours, other = (losses.actions[losses.action_for_class[k]] for k in (positive, 1 - positive))
+    return shown_action(analysis.scenario, ours), shown_action(analysis.scenario, other)
