@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -56,11 +57,32 @@ def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
     for each in charts(analysis, figure).values():
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]
+        check_the_legend_is_whole_and_tidy(each)
         assert each.read_out(Point(np.mean(each.x_range), np.mean(each.y_range)))
     assert b"nan" not in render_figure(analysis, figure, "svg", Paper(160, min(60 * len(figure.plots), 1200))).replace(
         b"inant", b""
     )
     assert all(exports.export_numbers(analysis, figure, kind) for kind in formats.NUMBERS)
+
+
+def check_the_legend_is_whole_and_tidy(chart):
+    """Lay out a legend for Evaluate or a phone, a journal's column, and the window."""
+    from PySide6.QtGui import QFont
+
+    from bayesdec_gui.gui.plotting.legend import Piece, TextBlock, legend
+    from bayesdec_gui.gui.widgets.theme import LIGHT
+
+    font, entries = QFont(), legend(chart)
+    font.setPixelSize(12)
+    block = TextBlock(font)
+    for width in (314, 360, 680):
+        block.display([Piece(chart.title, bold=True)], entries, width, LIGHT, 62)
+        assert " ".join(each.text for each, _ in block.placed) == " ".join(
+            filter(None, [chart.title, *(each.text for each in entries)])
+        )
+        assert all(rect.right() <= width + 0.1 for _, rect in block.placed)
+        assert not any(one.intersects(other) for (_, one), (_, other) in combinations(block.placed, 2))
+        assert [each for each, _ in block.placed if not each.bold] == entries, "an entry takes two lines"
 
 
 PRIORS, MEANS = np.array([0.3, 0.7]), np.array([0, 2])

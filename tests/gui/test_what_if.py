@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QUrl
 
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.sections import SECTIONS
-from bayesdec_gui.display.charts.marks import Note
+from bayesdec_gui.display.charts.marks import Note, Patch
 from bayesdec_gui.files.examples import examples, resource
 from bayesdec_gui.util.effort import Effort
 from driver import LEFT
@@ -24,9 +24,12 @@ def answer(app):
 
 def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
     app = open_app(on_a_line(normal(0), normal(2), loss=[[0, 1], [5, 0]], observation={"x": 0.5}))
-    assert "unless" in asked(app, "change this decision")
-    assert "the prior of “A” is above 0.6478" in answer(app)
-    lane = app.plots.panes[0].chart.y_names.index("loss of say A for B = 5")
+    assert "most sensitive to the" in asked(app, "change this decision") and "0.6478" not in answer(app)
+    marks = app.plots.panes[0].chart.marks
+    assert "say A if > 0.6478" in [each.label for each in marks if isinstance(each, Patch)]
+    (lane,) = (each.at.y for each in marks if isinstance(each, Note) and each.text.endswith("= 5"))
+    app.named("What if").anchorClicked.emit(QUrl("fold:Every input"))
+    assert "> 0.6478" in answer(app)
     app.mouse(QEvent.Type.MouseButtonPress, app.pixel(0, 0, lane), LEFT, LEFT)
     assert (app.table("loss").hasFocus(), app.table("loss").current) == (True, (1, 0))
     app.keys("2\n")

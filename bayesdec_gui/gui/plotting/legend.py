@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple, get_args
 
 import pyqtgraph as pg
@@ -16,6 +16,7 @@ from bayesdec_gui.display.charts.marks import (
     Chart,
     Curve,
     Dash,
+    Dot,
     HeatMap,
     IntervalBand,
     Mark,
@@ -32,6 +33,7 @@ from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 _SWATCH_WIDTH = 20  # pixels
 _ENTRY_GAP = 14  # pixels after a legend entry
 _MAX_LEGEND_ENTRIES = 14
+_FEW_ENTRIES = 6
 _LEAST_INDENT = 4  # pixels, for text that needs the room above the left axis
 
 
@@ -50,6 +52,11 @@ class Piece(NamedTuple):
     """Whether a dashed line is as thick as a solid one."""
     is_long: bool = False
     """Whether the swatch is long enough to show a pattern of thick dashes."""
+
+    @property
+    def is_shading(self) -> bool:
+        """Whether it is the entry of an area, a region or an interval, rather than of a series."""
+        return self.swatch in ("area", "region", "whisker")
 
     @property
     def swatch_width(self) -> int:
@@ -89,13 +96,19 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
     """Return each distinct legend entry, with areas, regions and intervals last.
 
     It leaves out those `given` by an earlier plot, and that of the only solid curve if the title starts with its name.
+    A long legend also leaves out the classes that are named at their centres.
     """
     keyed = [mark for mark in chart.marks if mark.key] if chart.has_legend else []
     distinct = dict.fromkeys(map(legend_entry, keyed))
     solid = [entry for entry in distinct if entry.swatch == "solid"]
     titled = solid if len(solid) == 1 and f"{chart.title} ".startswith(f"{solid[0].text} ") else []
     entries = [entry for entry in distinct if entry not in given and entry not in titled]
-    entries.sort(key=lambda entry: entry.swatch in ("area", "region", "whisker"))
+    if len(entries) > _FEW_ENTRIES:
+        named = {
+            (each.label, each.colour_id) for each in chart.marks if isinstance(each, Dot) and each.role == "centre"
+        }
+        entries = [entry for entry in entries if entry.is_shading or (entry.text, entry.colour_id) not in named]
+    entries.sort(key=lambda entry: entry.is_shading)
     if any(entry.is_thick for entry in entries):
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
     if len(entries) > _MAX_LEGEND_ENTRIES + 1:
@@ -128,7 +141,8 @@ def _column_widths(widths: Sequence[float], room: float) -> list[float]:
 class TextBlock(pg.GraphicsWidget):
     """Shows sentences, each from a new line, and then a legend.
 
-    The legend follows the last sentence if all of it fits there. Otherwise it has a line of its own, or columns.
+    The legend follows a title of one line if all of it fits there. Otherwise it has a line of its own, or columns.
+    Its series and its shadings are laid out apart if that saves a line.
     """
 
     def __init__(self, font: QFont) -> None:
@@ -156,16 +170,17 @@ class TextBlock(pg.GraphicsWidget):
         if (sentences, entries, width, indent) == self._content and theme is self._theme:
             return
         self._content, self._theme = (sentences, entries, width, indent), theme
-        rows, self.placed = self._lay_out(sentences, entries, indent, width)
+        rows, self.placed = self._lay_out(sentences, [entries] if entries else [], indent, width)
         if rows > 1:
-            fewer, placed = self._lay_out(sentences, entries, _LEAST_INDENT, width)
-            if fewer < rows:
-                rows, self.placed = fewer, placed
+            kinds = [list(kind) for _, kind in groupby(entries, lambda entry: entry.is_shading)]
+            groupings = [[entries], kinds] if len(kinds) > 1 else [kinds]
+            choices = (self._lay_out(sentences, each, x, width) for each in groupings for x in (indent, _LEAST_INDENT))
+            rows, self.placed = min(choices, key=lambda choice: choice[0])
         self.text_height = rows * ROW_HEIGHT + 4 if rows else 0
         self.update()
 
     def _lay_out(
-        self, sentences: Sequence[Piece], entries: Sequence[Piece], left: float, right: float
+        self, sentences: Sequence[Piece], groups: Sequence[Sequence[Piece]], left: float, right: float
     ) -> tuple[int, list[tuple[Piece, QRectF]]]:
         """Return how many rows the text needs between two edges, and where each of its lines lies."""
         placed: list[tuple[Piece, QRectF]] = []
@@ -181,15 +196,13 @@ class TextBlock(pg.GraphicsWidget):
         rows = 0
         for sentence in sentences:
             rows = put(sentence, left, rows)
-        if not entries:
-            return rows, placed
-        widths = list(map(self._width_of, entries))
-        if placed and placed[-1][1].right() + sum(widths) + _ENTRY_GAP * len(widths) <= right:
-            left, rows = placed[-1][1].right() + _ENTRY_GAP, rows - 1
-        columns = _column_widths(widths, right - left)
-        lefts = list(accumulate(columns[:-1], initial=left))
-        for start in range(0, len(entries), len(lefts)):
-            rows = max([put(entry, x, rows) for entry, x in zip(entries[start:], lefts, strict=False)])
+        for entries in groups:
+            widths, first = list(map(self._width_of, entries)), left
+            if len(placed) == 1 and placed[0][1].right() + sum(widths) + _ENTRY_GAP * len(widths) <= right:
+                first, rows = placed[0][1].right() + _ENTRY_GAP, 0
+            lefts = list(accumulate(_column_widths(widths, right - first)[:-1], initial=first))
+            for start in range(0, len(entries), len(lefts)):
+                rows = max([put(entry, x, rows) for entry, x in zip(entries[start:], lefts, strict=False)])
         return rows, placed
 
     @guarded()

@@ -153,7 +153,7 @@ class LiveStack(Stack):
         if under := self._pane_under(event):
             pane, place = under
             mark = pane.draggable_at(place)
-            if isinstance(mark, Guide) and mark.screen_only:  # the data may have left no room for its hint
+            if isinstance(mark, Guide) and mark.screen_only:  # its label is a hint, which is not painted
                 text = mark.label.capitalize()
             elif pane.chart and pane.chart.read_out:
                 text = pane.chart.read_out(pane.frame.point(place.x(), place.y()))

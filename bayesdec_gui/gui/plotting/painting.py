@@ -104,7 +104,8 @@ class ChartPainter:
         """Write the labels, the most important first so that they get the best places."""
         for band in bands:
             self._label_band(band)
-        self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
+        if self._labels_regions:
+            self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
         upright = sorted((guide for guide in drawn if not guide.horizontal), key=lambda guide: guide.handle)
         for guide in upright:
             self._label_guide(guide, self._band_label_height)
@@ -263,14 +264,11 @@ class ChartPainter:
             texts = [guide.label for guide in hidden if not guide.handle]
             if len(texts) > 1:
                 texts = [f"{texts[0]} and {len(texts) - 1} more"]
-            if self._labels_regions:
-                texts += [guide.label for guide in hidden if guide.handle]
+            texts += [guide.label for guide in hidden if guide.handle]
             places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(3)]
             for text in texts:
                 further = ((left, y) for y in self._rows_from(top))
-                self._labels.write(
-                    template.format(text), places, MUTED, opaque=True, further=further, is_needed=self._labels_regions
-                )
+                self._labels.write(template.format(text), places, MUTED, opaque=True, further=further)
 
     def _rows_from(self, top: float) -> range:
         """Return the tops that a label can try, from `top` to the bottom of the plot."""

@@ -16,7 +16,7 @@ from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import as_sentence, entered_text
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.display.variant_words import method_note
-from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
@@ -194,6 +194,7 @@ def probability_triangle(analysis: Analysis, _: Figure) -> Chart:
     """Plot the best action at every belief about three classes, and mark the prior and the posterior."""
     scenario, case = analysis.scenario, analysis.case
     marks = _region_marks(coloured_actions(analysis), triangle_regions(analysis), None)
+    marks += [Shape(each.rings, colour_id=MUTED) for each in marks if isinstance(each, Shape)]
     marks.append(Shape([np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (0.0, 0.0)])]))
     corners = (Point(1, 0), Point(0, 1), Point(0, 0))
     marks += [

@@ -50,7 +50,7 @@ def flip_inequality(sensitivity: Sensitivity, flip: Flip) -> str:
 
 @when_ready()
 def sensitivity_blocks(analysis: Analysis) -> list[Block]:
-    """State the nearest change that would alter the action at the observation, and fold away a table of them all."""
+    """State the action at the observation, and fold away a table of each input's value at which it would change."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
     found, actions = analysis.need(sensitivities(analysis)), analysis.policy.actions
@@ -67,10 +67,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
             ending = f"No one input {'that was searched ' if skipped else ''}can change that."
         return [Paragraph(f"{opening}. {ending} {skipped_note if skipped else ''}".strip())]
 
-    nearest = found.foremost[0]
-    summary = f"{opening}. The nearest change is to “{nearest.flips[0].action}”, if "
-    summary += f"{flip_condition(nearest, nearest.flips[0])}."
-
+    summary = f"{opening}. It is most sensitive to the {found.foremost[0].scenario_input.name}."
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += _limit_notes(analysis)
     if skipped:

@@ -91,9 +91,12 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
 
 
 def scatter_marks(
-    data: AlignedData, names: Sequence[str], groups: Mapping[str, str | None]
+    data: AlignedData, names: Sequence[str], groups: Mapping[str, str | None], keys: Sequence[str]
 ) -> tuple[list[Mark], list[str]]:
-    """Return a scatter of two variables for the rows in some groups, and a caption that says which rows are drawn."""
+    """Return a scatter of two variables for the rows in some groups, and a caption that says which rows are drawn.
+
+    `keys` names each class's points in the legend, unless it is empty.
+    """
     dataset, (x, y) = data.dataset, (data.columns[name] for name in names)
 
     def candidates() -> Candidates:
@@ -104,7 +107,7 @@ def scatter_marks(
     key = "rows to plot", *(data.data_spec.column_of[name] for name in names), *groups.items()
     points = dataset.cache.computed(key, candidates).points(data.model.priors)
     rows = f"rows with {held_text(groups)}" if groups and all(groups.values()) else "rows"
-    return [*points.marks(x, y)], [points.caption(data.model.classes, rows)]
+    return [*points.marks(x, y, keys)], [points.caption(data.model.classes, rows)]
 
 
 def confidence_chart(analysis: Analysis) -> Chart:

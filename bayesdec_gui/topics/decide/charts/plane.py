@@ -287,11 +287,10 @@ def regions(builder: PlaneChartBuilder) -> Chart:
     """Return the chart of the decision regions, with the classes' contours and any data on top."""
     data = builder.analysis.data
     groups = groups_shown(builder.analysis.rule)
-    points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names, groups)
-    chart = builder.chart(
-        "Decision regions",
-        [*builder.region_shapes(), _boundaries(builder), *points, *builder.class_marks(contours=True)],
-    )
+    classes = builder.class_marks(contours=True)
+    keys = () if any(each.key for each in classes) else builder.scenario.classes
+    points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names, groups, keys)
+    chart = builder.chart("Decision regions", [*builder.region_shapes(), _boundaries(builder), *points, *classes])
     return replace(chart, caption=[*caption, *chart.caption])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdec_gui.display.charts.figure import choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Mark, Note, Point, Shape
 from bayesdec_gui.display.formats import probability
-from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.util.arrays import Floats
@@ -93,9 +93,9 @@ def venn_chart(builder: AxisChartBuilder) -> Chart:
         marks += [Shape([ring], True, opacity=opacity, colour_id=colour, key=key), Shape([ring], colour_id=colour)]
     (left, _), (right, _) = sets.first.min(axis=0), sets.second.max(axis=0)
     marks += [
-        Note(Point(left, _HEIGHT / 2), name, float(left > 0.2), middle=True, colour_id=TEXT),
-        Note(Point(right, _HEIGHT / 2), outcome, float(right > _WIDTH - 0.2), middle=True, colour_id=TEXT),
-        Note(Point(0.01, 0.01), "all cases", 0.0, colour_id=MUTED),
+        Note(Point(left, _HEIGHT / 2), name, float(left > 0.2), middle=True, opaque=True),
+        Note(Point(right, _HEIGHT / 2), outcome, float(right > _WIDTH - 0.2), middle=True, opaque=True),
+        Note(Point(_WIDTH - _MARGIN, _MARGIN), "all cases", 1.0, opaque=True, colour_id=MUTED),
     ]
     caption = ["Every area is to scale."]
     for event, given, whole in ((outcome, name, prior), (name, outcome, evidence)):
