@@ -17,6 +17,8 @@ from bayesdec_gui.util.checks import ScenarioError
 _USUAL, _ALL = "default", "all"
 _CASE = "decision"
 _OF_A_LESSON = ("learning", "steps")
+# After a summary, the usual titles of these would read as the report's whole subject.
+_TITLES = {_CASE: "The decision on one case", "rule": "The rule in detail"}
 _FIRST = (_CASE, "post_test", "rule", "limits", "performance")
 _AFTER_THE_CHECKS = ("pinned", "arithmetic", "inputs", "coefficients")
 _LAST = ("steps", "methods", "cut-offs")
@@ -33,8 +35,7 @@ def offered_sections(analysis: Analysis) -> list[ResultSection]:
     if is_only_a_lesson(analysis.scenario):
         return [each for each in applying if each.key in _OF_A_LESSON]
     by_key, checks = {each.key: each for each in applying}, [each.key for each in applying if is_a_check(each)]
-    if _CASE in by_key:  # among a report's contents, "The decision" would read as its whole subject
-        by_key[_CASE] = replace(by_key[_CASE], title="The decision on one case")
+    by_key |= {key: replace(by_key[key], title=title) for key, title in _TITLES.items() if key in by_key}
     others = [key for key in by_key if key not in _LAST]
     order = dict.fromkeys([*_FIRST, *checks, *_AFTER_THE_CHECKS, *others, *_LAST])
     return [by_key[key] for key in order if key in by_key]

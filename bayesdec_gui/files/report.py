@@ -31,14 +31,14 @@ header p { margin: 0.3em 0; }
 .alarms { border-left: 4px solid #c62828; background: #fdf3f2; padding: 0.1em 0.8em; margin-top: 0.6em; }
 .summary h2, nav h2 { font-size: 1.15em; margin: 0.9em 0 0.4em; }
 .summary p, .summary h4 { margin: 0.4em 0; }
+.summary .strip, .summary .figures { display: table; overflow-wrap: anywhere; }
 .summary > *, main { min-width: 0; }
 nav ol { margin: 0; padding-left: 1.6em; }
 nav a { color: #0b5cad; text-decoration: none; line-height: 1.7; }
 @media screen and (min-width: 1100px) {
-  body { max-width: 68em; }
-  .summary { display: grid; grid-template: auto 1fr / 1fr 1fr; column-gap: 3em; }
-  .summary > :nth-child(2) { grid-area: 1 / 2 / 3; }
-  .sections { display: grid; grid-template-columns: 19em 46em; column-gap: 3em; align-items: start; }
+  body { max-width: 84em; }
+  .summary, .sections { display: grid; grid-template-columns: repeat(3, 1fr); column-gap: 2.5em; align-items: start; }
+  main { grid-column: 2 / 4; max-width: 46em; }
   nav { position: sticky; top: 0; max-height: 100vh; overflow-y: auto; margin-top: 1.6em; }
 }
 """

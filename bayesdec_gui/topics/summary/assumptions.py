@@ -5,13 +5,12 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import positive_class
 from bayesdec_gui.display.document import Block, Grid
-from bayesdec_gui.display.formats import abbreviate, as_sentence, count_text, entered_text, number, percent
+from bayesdec_gui.display.formats import abbreviate, count_text, entered_text, number, percent
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.sheets.decision import LossSheet
 from bayesdec_gui.model.likelihoods.features import Table
-from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.scenario import table_of_rule, training_of
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.inputs.text import OTHER_ROWS, is_on_other_rows, rows_text, sheet_grid, source_name
@@ -25,11 +24,10 @@ def assumption_blocks(analysis: Analysis, has_inputs: bool) -> list[Block]:
     scenario, payoff = analysis.scenario, terms(analysis.scenario).payoff
     is_small = len(scenario.classes) <= _MOST_CLASSES and len(scenario.actions) <= _MOST_ACTIONS
     has_table = is_small and not states_no_costs(scenario)
-    limits = [f"{rate_name(each)} at most {bound_text(each)}" for each in scenario.limits]
     rows = {
         "Prevalence" if uses_plain_words(scenario) else "Priors": _priors_text(analysis),
         "Model" if table_of_rule(scenario) is None else "Data": _evidence_text(analysis),
-        "Limits": as_sentence(join_words(limits) or "none"),
+        "Limits": "" if scenario.limits else "None.",  # each has a line of its own, with how the rule stands
         "Undecided": _reject_text(analysis),
         "Values": _values_text(analysis),
         "Prices": join_words(abbreviate([f"{name} {entered_text(x)}" for name, x in scenario.prices.items()])),

@@ -10,6 +10,7 @@ from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, Grid, Paragraph, Strip, footnote, unfolded
 from bayesdec_gui.display.formats import abbreviate, as_sentence, count_text, number, percent
 from bayesdec_gui.display.rule_words import BASES, coloured_actions, edge_texts, observed_text, plainly
+from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.terms import terms
@@ -109,7 +110,7 @@ def _basis_text(analysis: Analysis) -> str:
 
 def _baseline_text(analysis: Analysis) -> str:
     performance = None if (deferred := headline(analysis)) is None else analysis.peek(deferred)
-    if performance is None or not analysis.scenario.features or states_no_costs(analysis.scenario):
+    if performance is None or not uses_plain_words(analysis.scenario) or states_no_costs(analysis.scenario):
         return ""
     words, (action, risk) = terms(analysis.scenario), performance.best_constant
     name = plainly(coloured_actions(analysis)[action])
