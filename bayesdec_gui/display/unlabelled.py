@@ -11,7 +11,7 @@ _MOST_CLASSES_NAMED = 3
 
 
 def unlabelled_text(performance: Performance, classes: tuple[str, ...]) -> str:
-    """Return the sentences on the cases that count by their posteriors, or "" if every case has a label."""
+    """Return the sentences on the cases that count by their probabilities, or "" if every case has a label."""
     if (estimates := performance.estimates) is None:
         return ""
     by_class = estimates.conditional.sum(axis=1)
@@ -20,7 +20,7 @@ def unlabelled_text(performance: Performance, classes: tuple[str, ...]) -> str:
     if np.count_nonzero(by_class) > _MOST_CLASSES_NAMED:
         parts.append("no more of any other class")
     return (
-        f"{percent(performance.priors @ by_class)} of the cases have no label, and count by their posteriors. "
+        f"{percent(performance.priors @ by_class)} of the cases have no label, and count by their probabilities. "
         f"So {join_words(parts)} are estimated."
     )
 
