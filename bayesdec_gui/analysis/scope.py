@@ -21,6 +21,12 @@ def refuse_if(reason: str, opening: str) -> None:
         raise Unavailable(f"{opening}: {reason}")
 
 
+def has_case_to_decide(analysis: Analysis) -> bool:
+    """Return whether one decision is at hand: something is observed, nothing can be, or a test may go unbought."""
+    scenario = analysis.scenario
+    return bool(scenario.observation or not scenario.features or scenario.prices)
+
+
 def has_repeats(analysis: Analysis) -> bool:
     """Return whether some feature is observed more than once, under a model that gives overall figures."""
     return bool(repeated(analysis.scenario.features)) and analysis.rule.model.is_generative

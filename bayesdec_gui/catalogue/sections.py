@@ -24,6 +24,7 @@ from bayesdec_gui.catalogue.result_section import (
 )
 from bayesdec_gui.catalogue.what_if_sections import WHAT_IF_SECTIONS
 from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
+from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.coefficients.result import coefficient_results, logistic_model_of
 from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
@@ -243,11 +244,15 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
     scenario = analysis.scenario
     in_window = (each for each in SECTIONS if "window" in each.formats and not each.why_none(analysis))
     offered = [each for each in in_window if each.key == "uncertainty" or plots_for(analysis, each.plots(analysis)[:1])]
+    has_case, has_features = scope.has_case_to_decide(analysis), bool(scenario.features)
+    applies = {"sensitivity": has_case, "map": has_case, "cut": has_features, "study_size": has_features}
+    offered = [each for each in offered if applies.get(each.key, True)]
+    # Until something is uncertain, that question is only the place to say what is.
+    offered.sort(key=lambda each: each.key == "uncertainty" and not has_uncertain_inputs(scenario))
     preferences = {
         "plan": bool(scenario.prices),
         "limits": True,
-        # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
-        "sensitivity": bool(scenario.observation) or not scenario.features,
+        "sensitivity": bool(scenario.observation) or not has_features,
         "sweep": True,
         "cut": True,
     }
@@ -272,7 +277,10 @@ def result_blocks(analysis: Analysis, what_if: bool = False) -> list[Block]:
     """Return the results as sentences and tables, under the scenario's title."""
     request = Request("text", what_if)
     blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
-    for section in sections_for(analysis, request):
+    sections = sections_for(analysis, request)
+    if is_only_a_lesson(analysis.scenario) and not what_if:
+        sections = [each for each in sections if each.key == "learning"]
+    for section in sections:
         section_blocks = unfolded(section.blocks(analysis, request))
         if section_blocks and not isinstance(section_blocks[0], Heading):
             blocks.append(Heading(section.title))

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication, QDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QPushButton, QTabWidget
 
 import bayesdec_gui as bd
+from bayesdec_gui.gui.panels.answer import Answer
+from bayesdec_gui.gui.panels.inputs import Inputs
 
 
 def comparison(app):
@@ -94,7 +96,7 @@ def test_simulated_cases_are_labelled_until_the_user_brings_their_own(open_app, 
     bd.save(app.scenario, tmp_path / "lesson.bayesdec")
     assert bd.learn(bd.load(tmp_path / "lesson.bayesdec")).to_dict()["learning"]["simulated"]
     assert "simulated" in app.plots.panes[0].chart.title
-    assert "not your data" in comparison(app)
+    assert any("not your data" in each.text() for each in app.window.findChildren(QLabel))
     QApplication.clipboard().setText("\tpositive\tnegative\ncancer\t9\t1\nhealthy\t7\t93")
     app.menu("Paste…")
     assert "110 cases" in app.named("What was read").text()
@@ -114,3 +116,39 @@ def test_pasted_numbers_get_the_model_that_they_call_for(open_app, text, model):
     app.menu("Paste…")
     app.named("Cases").window().accept()
     assert app.scenario.learning.model == model
+
+
+def has_side_panels(app):
+    app.settle()
+    shown = {app.window.findChild(kind).isVisible() for kind in (Inputs, Answer)}
+    assert len(shown) == 1
+    return shown.pop()
+
+
+def test_a_lesson_has_the_window_to_itself_until_it_feeds_the_decision(open_app):
+    app = open_app("coin")
+    tabs = app.window.findChild(QTabWidget)
+    assert not has_side_panels(app)
+    assert [tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)] == ["Learn", "Worked steps"]
+    assert "Beta(2 + 6, 2 + 3) = Beta(8, 5)" in app.named("The posterior").toPlainText()
+    app.window._presenter.toggle()
+    app.window._presenter.leave()
+    assert not has_side_panels(app)
+    ask(app, "What would each estimate decide?")
+    assert has_side_panels(app)
+    app.type_into("loss", 0, 1, "3")  # a bet on the coin
+    ask(app, "What do the cases say?")
+    assert has_side_panels(app)
+    assert all(map(tabs.isTabVisible, range(tabs.count())))
+
+
+def test_the_tables_leave_a_lesson_that_is_not_about_them_and_come_back(open_app):
+    app = open_app()
+    app.workspace("Learn")
+    assert has_side_panels(app)
+    width = app.window.findChild(Inputs).width()
+    app.choose("What to learn", "a stated distribution")
+    assert not has_side_panels(app)
+    app.workspace("Decide")
+    assert has_side_panels(app)
+    assert app.window.findChild(Inputs).width() == width

@@ -13,7 +13,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.learning_setup import MAX_CASES, Cell, DataSample, Learning, LearningModel
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.features import Columns, draw_categories
-from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.model.scenario import Scenario, model_of, variables
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, columns_for, lesson_of
 from bayesdec_gui.topics.learn.loss.shapes import PRESETS
 from bayesdec_gui.util.arrays import SEED
@@ -53,7 +53,7 @@ SAMPLES: dict[LearningModel, Learning] = {
 def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
     """Return the scenario's learning set-up, or a default one until the user changes something.
 
-    The default has the rows of the scenario's data, or else a few cases drawn from its model, or else the sample tosses.
+    The default has the scenario's rows, or else a few cases drawn from its model, or else the sample of tosses.
     """
     if (setup := scenario.learning) is not None:
         if setup.from_data is None or data is None:
@@ -67,7 +67,8 @@ def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
         if first is not None and not first.outcomes:
             model = "poisson" if first.counts else "normal"
         start = SAMPLES[model].changed(keep_priors=True)
-        if data is not None:
+        # A case has no weight, so weighted rows are better stood for by the model that was fitted to them.
+        if data is not None and (data.dataset.labelled.weights is None or not model_of(scenario).is_generative):
             return from_data(scenario, start, data)
         return draw_cases(scenario, start, max(_INITIAL_CASES // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:

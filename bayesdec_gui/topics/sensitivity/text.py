@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import scenario_inputs
+from bayesdec_gui.analysis.scope import has_case_to_decide
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, InputLink, Paragraph
 from bayesdec_gui.display.formats import entered_text, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
@@ -107,6 +108,9 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     """Say, for each of the named inputs, at which values the action at the observation changes."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
+    if not has_case_to_decide(analysis):
+        swept = (scenario_inputs(analysis)[name] for name in names)
+        return [Paragraph(f"The {each.name} is now {entered_text(each.value)}.") for each in swept]
     action, blocks = analysis.policy.actions[analysis.case.action], list[Block]()
     no_change = f" No other value of it {'alone' if analysis.limits is None else 'that was tried'} changes that."
     for name in names:

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import normal_pair, performance_on
+from bayesdec_gui.analysis.scope import has_case_to_decide
 from bayesdec_gui.display import document
 from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.document import Block, Equations, Fold, Heading, Paragraph, Step, folded_if, numbered
@@ -95,7 +96,9 @@ def decision_steps(analysis: Analysis) -> list[Step]:
     elif analysis.case.observed or not analysis.scenario.features:
         steps = [*_case_steps(analysis), *_whole_rule_steps(analysis)]
     else:  # with nothing observed yet, the question is the rule
-        steps = [*_whole_rule_steps(analysis), *_case_steps(analysis)]
+        steps = _whole_rule_steps(analysis)
+        if has_case_to_decide(analysis) or not steps:
+            steps += _case_steps(analysis)
     steps = [*sample_steps(analysis.scenario), *steps]
     if (pair := normal_pair(analysis)) is not None and np.ptp(pair.log_determinants) < _LARGEST_LOG:
         # The bounds are on the error of naming the likelier class, which under other losses is a question apart.

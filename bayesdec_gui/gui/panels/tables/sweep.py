@@ -1,6 +1,7 @@
 """Holds the slider under the input tables."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from bayesdec_gui.display.formats import number, percent
@@ -9,6 +10,7 @@ from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, column, label, row
 from bayesdec_gui.gui.widgets.entry import attempt
+from bayesdec_gui.gui.widgets.guard import guarded
 
 _STEPS = 200
 
@@ -40,6 +42,10 @@ class Sweep(QWidget):
         """Make the slider serve the current cell of this table, or of none."""
         self._table = table
         self._show_selected_number()
+
+    @guarded()
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_selected_number()  # it serves no table that is hidden, as its own may have been
 
     def _follow_change(self) -> None:
         if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:

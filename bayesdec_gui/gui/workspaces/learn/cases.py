@@ -22,15 +22,17 @@ from bayesdec_gui.topics.learn.lessons import columns_for
 from bayesdec_gui.topics.learn.text.results import TOPICS, cases_text, origin_text
 
 _MAX_LIVE_CELLS = 10_000  # a regression on this many cases × columns is refitted only when the slider is released
-_LONGEST_LIST = 90  # characters
+_LONGEST_LIST = 80  # characters
 
 
 def _source_text(analysis: Analysis) -> str:
-    """Say where the cases come from, or list them if they are the user's own or a single column of examples."""
+    """List the cases if that can be done briefly, and say where they come from unless the user gave them."""
     setup, origin = setup_in(analysis), origin_text(analysis)
-    if setup.simulated or setup.from_data is not None or (origin and len(setup.columns) > 1):
+    if setup.simulated or setup.from_data is not None:
         return origin
-    return f"{shorten(cases_text(setup), _LONGEST_LIST, placeholder=' …')}\n{origin}".strip()
+    if len(listed := cases_text(setup)) > _LONGEST_LIST and len(setup.columns) > 1:
+        return origin  # a few rows out of many would say nothing
+    return f"{shorten(listed, _LONGEST_LIST, placeholder=' …')}\n{origin}".strip()
 
 
 class CaseControls(SetupView):
@@ -83,7 +85,8 @@ class CaseControls(SetupView):
         self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
         self._source_label.setText(_source_text(analysis))
-        for each in (self._count_label, self._count_slider, self._source_label):
+        self._source_label.setVisible(bool(self._source_label.text()) and not setup.is_stated)
+        for each in (self._count_label, self._count_slider):
             each.setVisible(not setup.is_stated)
         self._take_data_action.setEnabled(analysis.data is not None)
         self._forget_action.setEnabled(analysis.scenario.learning is not None)

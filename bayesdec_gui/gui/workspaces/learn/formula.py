@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QFontInfo, QPaintEvent
+from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.display.document import Block, Paragraph, as_text
 from bayesdec_gui.gui.widgets.guard import guarded
@@ -29,6 +30,12 @@ class FormulaLine(ResultsBrowser):
         self._formula = blocks
         super().display(blocks if self._was_painted else [Paragraph(as_text(blocks).strip())])
         self.setVisible(bool(blocks))
+
+    def enlarge(self, factor: float) -> None:
+        """Make the formula so many times the size of the window's text."""
+        size = round(factor * QFontInfo(QApplication.font()).pixelSize())
+        if (style := f"QTextBrowser {{ font-size: {size}px; }}") != self.styleSheet():
+            self.setStyleSheet(style)
 
     def _fit_height(self) -> None:
         self.setFixedHeight(math.ceil(self.document().size().height()))

@@ -27,7 +27,9 @@ from bayesdec_gui.topics.learn.questions import DECISIONS, LOSS, SAMPLER, STEPS
 from bayesdec_gui.topics.learn.text.posterior import posterior_blocks
 
 _SIDE_WIDTH = 390  # pixels, at the usual size of text
-_ANY_WIDTH = 2**24 - 1  # Qt's own limit
+_ANY_SIZE = 2**24 - 1  # Qt's own limit
+_LARGE_FORMULA = 1.4
+_FEWEST_LINES = 9  # so that a remark can come and go under a slider without moving the plot
 _Direction = QBoxLayout.Direction
 
 
@@ -54,11 +56,18 @@ class Learn(ReportingWorkspace):
         loss.edited.connect(self._ask_about_loss)
         self._controls_of = {LOSS: loss, DECISIONS: UseControls(controller), SAMPLER: SamplerControls(controller)}
         self._setup_box, self._setup = row(self._cases, self.prior, self._sweep, spacing=18), QWidget()
-        self._setup.setLayout(column(self._notes, self._setup_box, spacing=8))
+        self._setup.setLayout(column(self._notes, self._setup_box, None, spacing=8))
+        self._setup.setObjectName("panel")
+        self._setup.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._setup.setContentsMargins(10, 8, 10, 8)
         asking = row(self._question, self._subject, None)
-        self._box = column(self._setup, self._page([asking, *self._controls_of.values(), self._formula], [], []))
+        page = self._page([asking, *self._controls_of.values(), self._formula], [], [])
+        page.setContentsMargins(10, 6, 6, 4)
+        self.setContentsMargins(0, 0, 0, 0)  # so that the panel reaches the edges
+        self._box = column(self._setup, page, spacing=0)
         self._box.setStretch(1, 1)
         self.setLayout(self._box)
+        self._reader.document().documentLayout().documentSizeChanged.connect(self._give_spare_height_to_plots)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._is_beside = False
 
@@ -89,10 +98,11 @@ class Learn(ReportingWorkspace):
     def show_results(self) -> None:
         analysis, figure, question = self.controller.analysis, self.figure, self._selected()[0]
         subject = self._subject.chooser.currentText()
-        self._arrange(is_beside=not self.feeds_decision)
         self._show_notes(analysis.scenario.learning is not None)
+        self._arrange(is_beside=not self.feeds_decision)
         self._formula.display(posterior_blocks(analysis, subject) if question not in (DECISIONS, STEPS) else [])
         self._show_plots_and_text(figure, lambda each: questions.answer_blocks(each, question, subject))
+        self._give_spare_height_to_plots()
         for asked, controls in self._controls_of.items():
             controls.setVisible(asked == question)
         if question == DECISIONS:
@@ -102,15 +112,21 @@ class Learn(ReportingWorkspace):
         """Put the cases and the prior in a column at the left, or side by side at the top."""
         self._is_beside = is_beside
         self._box.setDirection(_Direction.LeftToRight if is_beside else _Direction.TopToBottom)
-        self._box.setSpacing(28 if is_beside else 4)
-        self._box.setAlignment(self._setup, Qt.AlignmentFlag.AlignTop)
         self._setup_box.setDirection(_Direction.TopToBottom if is_beside else _Direction.LeftToRight)
         for position in range(2):
             self._setup_box.setStretch(position, 0 if is_beside else 1)
         width = round(_SIDE_WIDTH * magnification())
         self._setup.setMinimumWidth(width if is_beside else 0)
-        self._setup.setMaximumWidth(width if is_beside else _ANY_WIDTH)
+        self._setup.setMaximumWidth(width if is_beside else _ANY_SIZE)
+        if is_beside:
+            self._notes.setMaximumHeight(_ANY_SIZE)
+        self._formula.enlarge(_LARGE_FORMULA if is_beside else 1.0)
         self._offer_sweep()
+
+    def _give_spare_height_to_plots(self) -> None:
+        least = _FEWEST_LINES * self.fontMetrics().lineSpacing()
+        needed = max(round(self._reader.document().size().height()) + 2, least)
+        self._reader.setMaximumHeight(_ANY_SIZE if self._plot_area.isHidden() else needed)
 
     def _offer_sweep(self) -> None:
         """Stand in for the slider under the input tables, while those are hidden."""

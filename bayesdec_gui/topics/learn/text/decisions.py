@@ -51,7 +51,7 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     has_thresholds = any(each.line is not None for each in candidates)
     observed = candidates[0].scenario.observation if candidates else {}
     where = join_words([f"{name} = {entered_text(value)}" for name, value in observed.items()])
-    header = ["Decision by", f"action at {where}" if where else "action, with nothing observed"]
+    header = ["Decision by", "action"]
     if has_thresholds:
         header.append(f"thresholds on {adoption.variables[0]}")
     rows = [_decision_row(decisions, row, has_thresholds) for row in decisions.rows]
