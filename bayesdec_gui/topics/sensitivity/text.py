@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
+from bayesdec_gui.analysis.scope import has_case_to_decide
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, InputLink, Paragraph
 from bayesdec_gui.display.formats import cell_text, entered_text, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
@@ -11,7 +12,7 @@ from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, uses_plain_words
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity
-from bayesdec_gui.topics.sensitivity.result import are_limits_slow, sensitivities, sensitivity_to
+from bayesdec_gui.topics.sensitivity.result import Sensitivities, are_limits_slow, sensitivities, sensitivity_to
 from bayesdec_gui.util.words import join_words
 
 _MOST_TABULATED_INPUTS = 60
@@ -74,7 +75,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     if tied := analysis.case.tied_actions:
         opening += f", which ties with “{actions[tied[0]]}”"
     sensitive, skipped = found.sensitive, found.skipped
-    skipped_note = f"The {skipped} would take too long to search; sweep any one of them."
+    skipped_note = f"The {skipped} would take too long to search."
     if not sensitive:
         if analysis.limits is not None:
             ending = "No change that was tried in one input alters that."
@@ -82,7 +83,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
             ending = f"No one input {'that was searched ' if skipped else ''}can change that."
         return [Paragraph(f"{opening}. {ending} {skipped_note if skipped else ''}".strip())]
 
-    summary = f"{opening}. It is most sensitive to the {found.foremost[0].scenario_input.name}."
+    summary = f"{opening}. {_extent_text(found)}"
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += _limit_notes(analysis)
     if skipped:
@@ -102,6 +103,16 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     return [Paragraph(summary), Fold(title, details)]
 
 
+def _extent_text(found: Sensitivities) -> str:
+    """Say how many inputs can change the action and which does so soonest, even if that is a calibration's or a 0."""
+    nearest, foremost = found.sensitive[0].scenario_input.name, found.foremost[0].scenario_input.name
+    count = len(found.sensitive)
+    text = f"{count:,} inputs can change it" if count > 1 else "One input can change it"
+    text += f", not counting the {found.skipped}" * bool(found.skipped)
+    text += f". It is most sensitive to the {nearest}"
+    return text + f", and apart from zeros and the calibration, to the {foremost}" * (nearest != foremost) + "."
+
+
 def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, ColouredName]) -> Grid:
     """Return a table with a row for each flip, in which the input's name links to its cell."""
     rows: list[Sequence[str | ColouredName]] = []
@@ -117,6 +128,9 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     """Say, for each of the named inputs, at which values the action at the observation changes."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
+    if not has_case_to_decide(analysis):
+        swept = (scenario_inputs(analysis)[name] for name in names)
+        return [Paragraph(f"The {each.name} is now {entered_text(each.value)}.") for each in swept]
     action, blocks = coloured_actions(analysis)[analysis.case.action], list[Block]()
     no_change = f" No other value of it {'alone' if analysis.limits is None else 'that was tried'} changes that."
     for name in names:
