@@ -30,6 +30,10 @@ from bayesdec_gui.topics.uncertainty.result import uncertainty_results
 from bayesdec_gui.topics.uncertainty.text import uncertainty_blocks
 
 
+def _wants_a_tornado(analysis: Analysis, request: Request) -> bool:
+    return request.what_if and (request.format != "report" or scope.has_case_to_decide(analysis))
+
+
 def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
     """Return whether a file gets the plan of tests. A report has it only if there is a price, or a choice of tests."""
     if request.format == "report":
@@ -53,7 +57,7 @@ WHAT_IF_SECTIONS = (
         title="What would change the decision",
         question="What would change this decision?",
         formats=ALL_FORMATS,
-        applies=lambda _, request: request.what_if,
+        applies=_wants_a_tornado,
         blocks=lambda analysis, _: sensitivity_blocks(analysis),
         why_none=scope.why_no_variants,
         to_json=sensitivity_results,

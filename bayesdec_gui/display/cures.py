@@ -32,6 +32,7 @@ _CONTROLS = {
     **dict.fromkeys(("data", "on"), "“On”"),
     "vs": "“+ Compare”",
     "rename": "“Curves”",
+    "sections": "the ticks",
     "at_priors": "“at your prevalence”",
     **dict.fromkeys(("priors", "actions", "loss", "utility", "reject", "constants", "limits"), "the tables"),
 }

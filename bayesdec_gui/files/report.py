@@ -33,7 +33,7 @@ header p { margin: 0.3em 0; }
 .summary p, .summary h4 { margin: 0.4em 0; }
 .summary .strip, .summary .figures { display: table; overflow-wrap: anywhere; }
 .summary > *, main { min-width: 0; }
-nav ol { margin: 0; padding-left: 1.6em; }
+nav ol { margin: 0; padding-left: 2.2em; }
 nav a { color: #0b5cad; text-decoration: none; line-height: 1.7; }
 @media screen and (min-width: 1100px) {
   body { max-width: 84em; }

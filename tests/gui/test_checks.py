@@ -82,6 +82,7 @@ def test_two_markers_are_compared_in_the_window_and_the_report(open_app, user, t
     assert verdict in app.section()
     user.path = tmp_path / "report.html"
     app.menu("Report")
+    app.press("Save…")
     assert verdict in (page := user.path.read_text("utf-8")) and "test for correlated curves" in page
     user.path = tmp_path / "results.csv"
     app.menu("Results")

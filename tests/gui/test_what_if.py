@@ -61,7 +61,9 @@ def test_every_question_gets_an_answer_and_a_plot(open_app, name):
 @pytest.mark.parametrize(("item", "name"), [("Report", "a.html"), ("Results", "a.xlsx")])
 def test_the_window_exports(open_app, user, tmp_path, item, name):
     user.path = tmp_path / name
-    open_app("mammography").menu(item)
+    (app := open_app("mammography")).menu(item)
+    if item == "Report":
+        app.press("Save…")
     assert user.path.stat().st_size > 100
 
 

@@ -11,13 +11,14 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.catalogue.report_contents import Contents
 from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.estimates import number_cell
 from bayesdec_gui.display.paper_tables import html_to_paste, tab_separated
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.overwriting import check_replaceable
 from bayesdec_gui.files.page import PageSources
-from bayesdec_gui.files.report import report_sections
+from bayesdec_gui.files.report import report_of
 from bayesdec_gui.files.table_files import table_content
 
 
@@ -130,7 +131,7 @@ def test_a_post_test_table_replaces_an_earlier_one(tmp_path):
 def test_a_report_names_a_missing_file_without_its_folder(study, tmp_path):
     gone = [{"on": {"path": str(tmp_path / "gone.csv")}}, {"vs": [{"path": str(tmp_path / "gone.bayesdec")}]}]
     scenario = replace(study, sections=gone)
-    text = str(report_sections(analysis_with_data(scenario, checks=PageSources().checks(scenario))))
+    text = str(report_of(Contents.of(analysis_with_data(scenario, checks=PageSources().checks(scenario)))))
     assert "gone.csv: there is no such file" in text and "read gone.bayesdec" in text and tmp_path.name not in text
 
 

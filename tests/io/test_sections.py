@@ -12,7 +12,8 @@ import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.answer import detail_blocks
 from bayesdec_gui.catalogue.plots import CURVES, PLOTS, charts, plots_for
-from bayesdec_gui.catalogue.sections import SECTIONS, Request, questions_for, results, sections_for
+from bayesdec_gui.catalogue.result_section import Request
+from bayesdec_gui.catalogue.sections import SECTIONS, questions_for, results, sections_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Heading, as_text, unfolded
 from bayesdec_gui.editing.edits.repeats import with_repeats

@@ -99,8 +99,10 @@ class Page(HTMLParser):
 def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
     assert command("report", hostile, "-o", hostile.with_suffix(".html"))[0] == 0
     (page := Page()).feed(hostile.with_suffix(".html").read_text("utf-8"))
-    assert not {"script", "b", "link", "a"} & {tag for tag, _ in page.tags}
-    assert [each["src"][:19] for tag, each in page.tags if tag == "img"] == ["data:image/svg+xml;"] * 5
+    assert not {"script", "b", "link"} & {tag for tag, _ in page.tags}
+    assert all(each["href"].startswith("#") for tag, each in page.tags if tag == "a")
+    assert {each["src"][:19] for tag, each in page.tags if tag == "img"} == {"data:image/svg+xml;"}
+    assert sum(tag == "figure" for tag, _ in page.tags) == 5
     for text in (
         "<script>a</script>",
         "<img src=x>",

@@ -10,10 +10,10 @@ import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.plots import PLOTS
+from bayesdec_gui.catalogue.report_contents import offered_sections
 from bayesdec_gui.catalogue.sections import SECTIONS
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.files.examples import examples
-from bayesdec_gui.files.report import report_sections
 from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.topics.sensitivity.result import sensitivity_to
 from bayesdec_gui.topics.sensitivity.sweeps import risk_sweep
@@ -84,7 +84,7 @@ def test_nothing_is_swept_if_the_limits_cannot_be_solved_again(why, tmp_path):
     for plot in ("tornado", "sweep", "map"):
         with pytest.raises(bd.ScenarioError, match=why):
             PLOTS[plot].build(analysis, Figure((plot,)))
-    assert "What would change the decision" not in [each.title for each in report_sections(analysis)]
+    assert "What would change the decision" not in [each.title for each in offered_sections(analysis)]
 
 
 def test_no_figure_is_given_for_a_rule_without_its_limits(tmp_path):

@@ -7,11 +7,10 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, footnote
 from bayesdec_gui.display.formats import abbreviate, count_text, number
 from bayesdec_gui.display.rule_words import BASES
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rate_names import rate_name
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_actions, shown_class, terms, uses_plain_words
 from bayesdec_gui.topics.arithmetic.result import Term, performances, priced_limits, terms_of
 from bayesdec_gui.util.words import join_words
 
@@ -71,8 +70,8 @@ def _sum_table(analysis: Analysis, performance: Performance) -> Grid:
     *adds, total = _in_line([words.shown(each) for each in (*products, performance.risk)])
     rows: list[Sequence[str | ColouredName]] = [
         (
-            ColouredName(scenario.classes[each.true_class], each.true_class),
-            _actions_text(each, performance.losses.actions),
+            ColouredName(shown_class(scenario, scenario.classes[each.true_class]), each.true_class),
+            _actions_text(each, shown_actions(scenario, performance.losses.actions)),
             number(float(performance.priors[each.true_class]), _DIGITS + 1),
             _share_text(performance, each),
             "mean " * each.is_a_mean + number(words.shown(each.loss), _DIGITS + 1),

@@ -73,6 +73,8 @@ def comparison_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]
     table: list[Block] = [grid, Paragraph(" ".join(notes), quiet=True)]
     heading, pairs = Heading(f"Compared on {source_text(analysis)}"), summary.pairs[:_MOST_VERDICTS]
     verdicts = [Paragraph(_verdict(pair, risks, words, result.fixed)) for pair in pairs]
+    if len(pairs) < len(summary.pairs):
+        verdicts.append(Paragraph(f"The table has all {len(summary.pairs)} pairs.", quiet=True))
     if not in_brief:
         return [heading, *verdicts, *table]
     return [

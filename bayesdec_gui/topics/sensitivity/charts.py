@@ -13,7 +13,7 @@ from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Ma
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import as_sentence
+from bayesdec_gui.display.formats import as_sentence, only_some
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.display.variant_words import method_note
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
@@ -49,7 +49,8 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
     Row i is at y = −i, and every present value at x = 0. A smaller relative change is always nearer to that.
     """
     title = "How far each input can move"
-    shown = analysis.need(sensitivities(analysis)).foremost[:_MOST_ROWS]
+    found = analysis.need(sensitivities(analysis)).foremost
+    shown = found[:_MOST_ROWS]
     if not shown:
         return replace(empty_chart(title, "No change that was tried in one input alters the decision."), has_axes=False)
     actions, present = actions_by_name(analysis), coloured_actions(analysis)[analysis.case.action]
@@ -71,6 +72,7 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
         paired=False,
         has_axes=False,
         row_heights=_ROW_HEIGHTS,
+        caption=only_some(len(shown), len(found), "inputs that can change it"),
         read_out=read_out,
         link=lambda point: input_at(point).scenario_input.key,
         hint="Click a row to go to its cell.",

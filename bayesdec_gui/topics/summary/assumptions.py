@@ -6,13 +6,12 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import positive_class
 from bayesdec_gui.display.document import Block, Grid
 from bayesdec_gui.display.formats import abbreviate, count_text, entered_text, number, percent
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.sheets.decision import LossSheet
 from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.model.scenario import table_of_rule, training_of
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_class, terms, uses_plain_words
 from bayesdec_gui.topics.inputs.text import OTHER_ROWS, is_on_other_rows, rows_text, sheet_grid, source_name
 from bayesdec_gui.util.words import join_words
 
@@ -41,7 +40,10 @@ def _priors_text(analysis: Analysis) -> str:
     scenario, positive = analysis.scenario, positive_class(analysis)
     is_brief = positive is not None and uses_plain_words(scenario)
     shown = [positive or 0] if is_brief else list(range(len(scenario.classes)))
-    text = join_words(abbreviate([f"{percent(scenario.priors[k])} “{scenario.classes[k]}”" for k in shown]))
+    text = join_words([f"{percent(scenario.priors[k])} “{shown_class(scenario, scenario.classes[k])}”" for k in shown])
+    if len(shown) > _MOST_CLASSES:
+        low, high = percent(min(scenario.priors)), percent(max(scenario.priors))
+        text = f"{low if low == high else f'{low} to {high}'} for each of {len(shown):,} classes"
     match origin_of_priors(scenario):
         case "counted":
             return f"{text}, as counted in the data."
@@ -58,7 +60,8 @@ def _priors_text(analysis: Analysis) -> str:
 def _evidence_text(analysis: Analysis) -> str:
     scenario = analysis.scenario
     if scenario.data is not None:
-        return f"{source_name(scenario.data)}. {rows_text(analysis)}" + f" {OTHER_ROWS}" * is_on_other_rows(analysis)
+        text = f"From {source_name(scenario.data)}. {rows_text(analysis)}"
+        return f"{text} {OTHER_ROWS}" if is_on_other_rows(analysis) else text
     if table_of_rule(scenario) is not None:
         size = "" if (training := training_of(scenario)) is None else f"{count_text(sum(training.counts))} "
         return f"The rule was made from {size}cases that are no longer attached to it."

@@ -29,7 +29,7 @@ def check_line(analysis: Analysis, title: str, is_comparison: bool) -> Paragraph
     except Pending:
         mark, text = "–", WAITING
     except Unavailable as error:
-        mark, text = "✗", f"there is no result, since {without_options(error.reason).removesuffix('.')}."
+        mark, text = "✗", f"no result ({without_options(error.reason).removesuffix('.')})."
     return Paragraph(f"{mark} {title}: {text}", strong=mark == "✗")
 
 

@@ -7,17 +7,18 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, percent, probability
+from bayesdec_gui.display.formats import abbreviate, as_sentence, entered_text, from_log, number, percent, probability
 from bayesdec_gui.display.overruling import overruled_text
 from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, observed_text, plainly
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
-from bayesdec_gui.model.terms import shown_action, terms
+from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, terms, uses_plain_words
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.words import join_words
+
+_MOST_NAMED = 6
 
 
 def impossible_text(analysis: Analysis) -> str:
@@ -177,7 +178,13 @@ def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
 
 def problem_text(scenario: Scenario, actions: Sequence[str]) -> str:
     """State the problem for someone who has not seen the scenario."""
-    classes, choices = (join_words([f"“{name}”" for name in names], "or") for names in (scenario.classes, actions))
-    names = [each.name for each in variables(scenario)]
+
+    def listed(names: Sequence[str], things: str) -> str:
+        is_long = len(names) > _MOST_NAMED
+        return f"one of {len(names):,} {things}" if is_long else join_words([f"“{name}”" for name in names], "or")
+
+    classes = listed([shown_class(scenario, name) for name in scenario.classes], "classes")
+    choices = listed(shown_actions(scenario, actions), "actions")
+    names = abbreviate([each.name for each in variables(scenario)])
     evidence = f", from its {join_words(names)}" if names else ""
     return f"A case is {classes}. The task is to choose {choices} for it{evidence}."
