@@ -6,10 +6,10 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases
 from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, Strip, footnote
-from bayesdec_gui.model.scenario import has_uncertain_inputs, variables
+from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks
-from bayesdec_gui.topics.decide.text.decision import action_blocks, problem_text
+from bayesdec_gui.topics.decide.text.decision import action_blocks
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
 from bayesdec_gui.topics.decide.text.strip import rule_strip
 from bayesdec_gui.topics.decide.text.verdict import has_verdict
@@ -17,7 +17,6 @@ from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.evaluate.text.headline import headline_blocks, share_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
     counted_blocks,
-    expectation_blocks,
     gaussian_bound_blocks,
     performance_blocks,
     rule_performance_blocks,
@@ -183,12 +182,3 @@ def fitted_blocks(analysis: Analysis) -> list[Block]:
     figures = [] if known_on_new_cases(analysis) is None else headline_blocks(analysis)
     answer = [*_rule_in_brief(analysis), *figures, *fixed_cut_blocks(analysis), *_limit_ticks(analysis)]
     return [*answer, *counted_blocks(analysis), *data_blocks(analysis), *used_columns_blocks(analysis)]
-
-
-def summary_blocks(analysis: Analysis) -> list[Block]:
-    """State the problem, and the decision if there is one, for someone who has not seen the scenario."""
-    scenario = analysis.scenario
-    blocks = [Paragraph(problem_text(scenario, analysis.policy.actions)), *expectation_blocks(analysis)]
-    blocks += warning_blocks(analysis)
-    # With features but no observation, the rule is the answer, and there is no one decision to report.
-    return [*blocks, *decision_blocks(analysis)] if scenario.observation or not variables(scenario) else blocks

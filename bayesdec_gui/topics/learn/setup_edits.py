@@ -53,7 +53,7 @@ SAMPLES: dict[LearningModel, Learning] = {
 def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
     """Return the scenario's learning set-up, or a default one until the user changes something.
 
-    The default has a few cases drawn from the scenario's model or its data. Failing that, it is the sample of tosses.
+    The default has the scenario's rows, or else a few cases drawn from its model, or else the sample of tosses.
     """
     if (setup := scenario.learning) is not None:
         if setup.from_data is None or data is None:
@@ -67,8 +67,9 @@ def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
         if first is not None and not first.outcomes:
             model = "poisson" if first.counts else "normal"
         start = SAMPLES[model].changed(keep_priors=True)
-        if data is not None and not model_of(scenario).is_generative:
-            return from_data(scenario, start, data, 2 * _INITIAL_CASES)
+        # A case has no weight, so weighted rows are better stood for by the model that was fitted to them.
+        if data is not None and (data.dataset.labelled.weights is None or not model_of(scenario).is_generative):
+            return from_data(scenario, start, data)
         return draw_cases(scenario, start, max(_INITIAL_CASES // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:
         return SAMPLES["proportion"]
