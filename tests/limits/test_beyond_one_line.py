@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import bayesdec_gui as bd
+from bayesdec_gui.catalogue.plots import charts
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.topics.decide.unused import unused_actions
@@ -77,3 +79,8 @@ def test_an_action_that_only_some_groups_get_is_not_called_unused():
     only_elsewhere = set(actions(scenario)) - {ACTIONS[each.action] for each in analysis.line.regions}
     assert only_elsewhere
     assert not only_elsewhere & {ACTIONS[each.action] for each in unused_actions(analysis)}
+
+
+def test_a_plot_along_the_score_names_its_group():
+    analysis = analysis_with_data(replace(scored(MISSES), groups={"team": "1"}))
+    assert charts(analysis, Figure(("posterior", "risk")))["risk"].caption == ["The regions are for team = 1."]

@@ -10,7 +10,7 @@ from scipy import special, stats
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.charts.marks import Scatter
+from bayesdec_gui.display.charts.marks import Point, Scatter
 from bayesdec_gui.files.code.export import RuleWriter
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
@@ -190,16 +190,17 @@ def test_round_values_span_a_column(values, expected):
 def dots(scenario, plot):
     chart = charts(analysis_with_data(scenario), Figure((plot,)))[plot]
     solid = [each for each in chart.marks if isinstance(each, Scatter) and not each.is_faint]
-    return [len(each.x) for each in sorted(solid, key=lambda each: each.colour_id)], chart.caption
+    return [len(each.x) for each in sorted(solid, key=lambda each: each.colour_id)], chart
 
 
 def test_the_plot_of_amounts_has_the_mix_of_the_priors_and_gives_each_regions_precision():
     scenario = examples()["fraud"]
-    counts, caption = dots(scenario, "per-case")
+    counts, chart = dots(scenario, "per-case")
     assert counts == pytest.approx([0.995 * 1500, 0.005 * 1500], abs=1)
     # Of 10,000 rows in each class, 214 legitimate ones and 8,309 frauds are blocked.
     legitimate, fraud = 0.995 * 0.0214, 0.005 * 0.8309
-    assert f"“block” {legitimate + fraud:.2%} ({fraud / (legitimate + fraud):.1%} fraud)" in caption[0]
+    contents = f"block: {legitimate + fraud:.2%} of cases, {fraud / (legitimate + fraud):.1%} of them fraud"
+    assert chart.read_out(Point(0.99, 100)).endswith(contents) and len(chart.caption) == 1
 
 
 @pytest.mark.parametrize(("priors", "expected"), [([0.75, 0.25], [300, 100]), ([0.25, 0.75], [33, 100])])

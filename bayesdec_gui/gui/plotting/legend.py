@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple, get_args
 
@@ -116,11 +117,11 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
     return entries
 
 
-def _lines(text: str, metrics: QFontMetricsF, room: float) -> Iterator[str]:
+def _lines(text: str, width_of: Callable[[str], float], room: float) -> Iterator[str]:
     """Break a text into lines of at most `room` pixels: between words, or inside one that is too long by itself."""
-    while metrics.horizontalAdvance(text) > room and len(text) > 1:
+    while width_of(text) > room and len(text) > 1:
         ends = range(1, len(text))
-        fitting = max(bisect_right(ends, room, key=lambda end: metrics.horizontalAdvance(text[:end])), 1)
+        fitting = max(bisect_right(ends, room, key=lambda end: width_of(text[:end])), 1)
         end = text.rfind(" ", 0, fitting + 1) + 1 or fitting
         yield text[:end].rstrip()
         text = text[end:].lstrip()
@@ -150,6 +151,8 @@ class TextBlock(pg.GraphicsWidget):
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
         self._regular_font, self._bold_font = font, bold
+        # Whether bold or not. A drag changes few of the texts, and each layout that is tried measures them all.
+        self._measures = [lru_cache(256)(QFontMetricsF(each).horizontalAdvance) for each in (font, bold)]
         self._content: tuple[Sequence[Piece], Sequence[Piece], float, float] | None = None
         self._theme = LIGHT
         self.text_height = 0
@@ -161,7 +164,7 @@ class TextBlock(pg.GraphicsWidget):
         return self._bold_font if piece.bold else self._regular_font
 
     def _width_of(self, piece: Piece) -> float:
-        return piece.swatch_width + QFontMetricsF(self._font_of(piece)).horizontalAdvance(piece.text)
+        return piece.swatch_width + self._measures[piece.bold](piece.text)
 
     def display(
         self, sentences: Sequence[Piece], entries: Sequence[Piece], width: float, theme: Theme, indent: float
@@ -171,11 +174,13 @@ class TextBlock(pg.GraphicsWidget):
             return
         self._content, self._theme = (sentences, entries, width, indent), theme
         rows, self.placed = self._lay_out(sentences, [entries] if entries else [], indent, width)
-        if rows > 1:
-            kinds = [list(kind) for _, kind in groupby(entries, lambda entry: entry.is_shading)]
-            groupings = [[entries], kinds] if len(kinds) > 1 else [kinds]
-            choices = (self._lay_out(sentences, each, x, width) for each in groupings for x in (indent, _LEAST_INDENT))
-            rows, self.placed = min(choices, key=lambda choice: choice[0])
+        kinds = [list(kind) for _, kind in groupby(entries, lambda entry: entry.is_shading)]
+        others = [([entries], _LEAST_INDENT), (kinds, indent)] if len(kinds) > 1 else []
+        for groups, left in (*others, (kinds, _LEAST_INDENT)):
+            if rows > max(len(sentences), len(groups), 1):
+                fewer, placed = self._lay_out(sentences, groups, left, width)
+                if fewer < rows:
+                    rows, self.placed = fewer, placed
         self.text_height = rows * ROW_HEIGHT + 4 if rows else 0
         self.update()
 
@@ -187,10 +192,14 @@ class TextBlock(pg.GraphicsWidget):
 
         def put(piece: Piece, x: float, row: int) -> int:
             """Place a piece, and return the first row below it."""
-            for text in _lines(piece.text, QFontMetricsF(self._font_of(piece)), right - x - piece.swatch_width + 0.01):
-                line = piece._replace(text=text)
-                placed.append((line, QRectF(x, row * ROW_HEIGHT + 2, self._width_of(line), ROW_HEIGHT)))
-                x, row, piece = x + piece.swatch_width, row + 1, piece._replace(colour_id=None)
+            swatch_width, width_of = piece.swatch_width, self._measures[piece.bold]
+            for i, text in enumerate(_lines(piece.text, width_of, right - x - swatch_width + 0.01)):
+                line = (
+                    piece if text == piece.text else piece._replace(text=text, colour_id=None if i else piece.colour_id)
+                )
+                start, end = x + swatch_width * (i > 0), x + swatch_width + width_of(text)
+                placed.append((line, QRectF(start, row * ROW_HEIGHT + 2, end - start, ROW_HEIGHT)))
+                row += 1
             return row
 
         rows = 0

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Shape
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import padded_range
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
@@ -109,6 +110,7 @@ class _Axis:
 class _Rows(NamedTuple):
     """Holds some rows of data, with each one's place on the plot."""
 
+    dataset: Dataset
     x: Floats
     y: Floats
     candidates: Candidates
@@ -154,12 +156,26 @@ class _Builder:
         else:
             x = belief_given(self._analysis.rule.model, columns, len(dataset)).posteriors[self._positive]
         x = np.where(belong, x, np.nan)
-        return _Rows(x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
+        return _Rows(dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
+
+    def _contents(self, rows: _Rows) -> dict[int, str]:
+        """Say for each action what share of the cases lies in its region, and how many of those are positive."""
+        dataset, shown = rows.dataset, ~np.isnan(rows.x)
+        masses = (np.array(self._scenario.priors) / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+        masses = (masses if dataset.weights is None else masses * dataset.weights)[shown]
+        actions = self._decide(rows.x[shown], rows.y[shown]).clip(-1)
+        shares, positives = self._policy.tally(
+            actions, np.array([masses, masses * (dataset.labels[shown] == self._positive)])
+        )
+        name = self._scenario.classes[self._positive]
+        return {
+            a: f": {percent(shares[a] / shares.sum())} of cases, {percent(positives[a] / shares[a])} of them {name}"
+            for a in np.flatnonzero(shares).tolist()
+        }
 
     def _decide(self, x: Floats, y: Floats) -> Ints:
-        """Return the action at each of these points. One beyond an axis counts as on its end."""
+        """Return the action at each of these points."""
         policy, line = self._policy, self._line
-        x, y = x.clip(*self._x_axis.ends), y.clip(*self._y_axis.ends)
         if isinstance(policy.adjustment, Cuts) and line is not None:
             return policy.adjustment.at(x)
         columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()} | {self._name: y}
@@ -168,13 +184,19 @@ class _Builder:
             columns[line.name] = x
         return policy.choose(belief, columns)
 
+    def _decide_in_view(self, x: Floats, y: Floats) -> Ints:
+        """Return the action at each point, of which any beyond an axis counts as on its end."""
+        return self._decide(x.clip(*self._x_axis.ends), y.clip(*self._y_axis.ends))
+
     def _regions(self) -> list[Mark]:
         mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
         x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
-        actions = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
+        actions = self._decide_in_view(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
         colours, marks = colours_of_actions(policy.losses), list[Mark]()
         middles = mesh.middles(actions)
-        for action, outline in mesh.exact_outlines(actions, lambda x, y: self._decide(x_at(x), y_at(y))).items():
+        for action, outline in mesh.exact_outlines(
+            actions, lambda x, y: self._decide_in_view(x_at(x), y_at(y))
+        ).items():
             rings = [np.column_stack([x_at(ring[:, 0]), y_at(ring[:, 1])]) for ring in outline]
             marks.append(Shape(rings, True, colour_id=colours[action], key=policy.actions[action], is_answer=True))
             marks.append(Shape(rings, is_answer=True))
@@ -220,9 +242,12 @@ class _Builder:
 
     def _read_out(self, point: Point) -> str:
         x, y = point
-        chosen = self._decide(np.array([x]), np.array([y]))
-        action = coloured_actions(self._analysis)[max(chosen[0], -1)]
-        return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}"
+        chosen, contents = max(int(self._decide_in_view(np.array([x]), np.array([y]))[0]), -1), ""
+        if (rows := self._rows) is not None:
+            by_action = self._analysis.rule_cache.computed(("contents", self._key), lambda: self._contents(rows))
+            contents = by_action.get(chosen, "")
+        action = coloured_actions(self._analysis)[chosen]
+        return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}{contents}"
 
     def _caption(self) -> list[str]:
         if self._rows is None:
@@ -245,7 +270,8 @@ class _Builder:
             marks=[*self._regions(), *self._ghosts(), *self._cases(), *self._observation(drag)],
             zooms=False,
             is_plane=True,
-            hint="Double-click to observe there.",
+            hint="Double-click to observe there."
+            + " Point at a region to see what it holds." * (self._rows is not None),
             caption=self._caption(),
             read_out=self._read_out,
             pick=drag,
