@@ -16,7 +16,6 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     expectation_blocks,
     gaussian_bound_blocks,
     performance_blocks,
-    rule_performance_blocks,
 )
 from bayesdec_gui.topics.inputs.text import data_blocks, used_columns_blocks, warning_blocks
 from bayesdec_gui.topics.post_test.scope import has_one_test, is_before_test, leads_with_test
@@ -131,16 +130,6 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
             else []
         ),
     ]
-
-
-def handout_blocks(analysis: Analysis) -> list[Block]:
-    """Return the rule, its limits and its overall figures, without what takes resampling."""
-    limits: list[Block] = []
-    if analysis.limits is not None:
-        from bayesdec_gui.topics.limits.text import why_unmet  # loaded only where there are limits
-
-        limits.append(Paragraph(why_unmet(analysis) or "The rule meets every limit."))
-    return [*limits, *rule_blocks(analysis, intervals=False), *rule_performance_blocks(analysis)]
 
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:

@@ -1,14 +1,16 @@
 """Puts together what a handout says at one position of its sliders, for a decision or for a lesson."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
-from bayesdec_gui.catalogue.answer import decision_blocks
+from bayesdec_gui.catalogue.answer import decision_blocks, trial_blocks
 from bayesdec_gui.display.document import WAITING, Block, Figures, Grid, Heading, KeyFigure, Paragraph, footnote
 from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.editing.edits.losses import reject_costs
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.rule_options import ConfidenceRule
@@ -16,12 +18,15 @@ from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.topics.decide.text.decision import problem_text
 from bayesdec_gui.topics.decide.text.strip import rule_strip
 from bayesdec_gui.topics.evaluate.text.headline import present_figure_blocks
-from bayesdec_gui.topics.inputs.text import input_blocks
+from bayesdec_gui.topics.inputs.text import input_blocks, sheet_cells
+from bayesdec_gui.topics.learn.candidates import candidates_in
 from bayesdec_gui.topics.learn.estimates import learnt_in, setup_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson
-from bayesdec_gui.topics.learn.text import decisions as learnt_decisions
+from bayesdec_gui.topics.learn.prior_table import prior_parameter_sheet
+from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
 from bayesdec_gui.topics.learn.text.losses import loss_blocks
-from bayesdec_gui.topics.learn.text.results import MEANINGS, TOPICS, estimate_blocks, origin_warning
+from bayesdec_gui.topics.learn.text.results import MEANINGS, TOPICS, estimate_blocks
+from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.words import join_words
 
 _MOST_CASES_SHOWN = 40
@@ -58,10 +63,8 @@ def decision_wording(analysis: Analysis) -> Wording:
     else:
         action, *reasons = decision_blocks(analysis)
         verdict, details = [action], [*reasons, *rule, *details]
-    if scenario.trial_threshold is not None:
-        from bayesdec_gui.topics.threshold.text import trial_blocks  # loaded only once a threshold is tried
-
-        details += trial_blocks(analysis) if scenario.data is None else []
+    if scenario.data is None:  # on data it would be resampled
+        details += trial_blocks(analysis)
     return Wording([Paragraph(statement)], _tables(scenario), verdict, details)
 
 
@@ -95,21 +98,44 @@ def lesson_wording(analysis: Analysis) -> Wording:
     setup = setup_in(analysis)
     losses = loss_blocks(analysis) if setup.loss and not setup.is_regression else []
     if setup.is_stated:
-        return Wording([], [], losses[:1], losses[1:])
+        return Wording([], _prior_tables(analysis.scenario), losses[:1], losses[1:])
     learnt = learnt_in(analysis)
     main = learnt.estimates[learnt.lesson.main_parameter]
     values = {"ML": main.ml, "MAP": main.map} | ({} if learnt.awaits_posterior else {"posterior mean": main.mean})
-    figures = Figures([KeyFigure(name, number(x, 3) if x == x else "none") for name, x in values.items()])
+    figures = Figures([KeyFigure(name, number(x, 3) if math.isfinite(x) else "none") for name, x in values.items()])
     blocks = estimate_blocks(learnt, learnt.lesson.main_parameter)
     table = _without_waiting(next(each for each in blocks if isinstance(each, Grid)))
-    details = [*([] if learnt.awaits_posterior else blocks[:1]), table, *map(Paragraph, learnt.remarks), *losses[:1]]
+    details = [*([] if learnt.awaits_posterior else blocks[:1]), *losses[:1], *map(Paragraph, learnt.remarks)]
+    if len(table.rows) > 1:
+        details.append(table)
     if isinstance(learnt.lesson, ConjugateLesson) and setup.has_classes and analysis.scenario.observation:
-        details += learnt_decisions.decision_blocks(analysis)[:2]
+        details += _action_blocks(analysis)
     statement = f"{as_sentence(f'the task is to learn {TOPICS[setup.model]} from these cases')} "
     statement += f"{MEANINGS['ml']} {MEANINGS['map']}"
     cases = [Heading(f"The cases: {setup.cases_used:,} of {len(setup.cases):,}"), *_case_blocks(setup)]
     verdict = [Paragraph(f"Estimates of {main.parameter}", quiet=True), figures]
-    return Wording([Paragraph(statement), *footnote(origin_warning(analysis))], [], verdict, [*cases, *details])
+    return Wording([Paragraph(statement)], _prior_tables(analysis.scenario), verdict, [*cases, *details])
+
+
+def _prior_tables(scenario: Scenario) -> list[list[Block]]:
+    """Return the table of the prior's parameters or of a stated truth's, if there are any."""
+    cells = sheet_cells(prior_parameter_sheet(scenario, None))
+    header, *rows = ([("" if each is None else entered_text(each)) for each in row] for row in cells)
+    return [[Grid(rows, header)]] if rows else []
+
+
+def _action_blocks(analysis: Analysis) -> list[Block]:
+    """Tabulate what each estimate decides at the observation, if the lesson can drive the decision."""
+    try:
+        ready = candidates_in(analysis).ready
+    except Unavailable:
+        return []
+    rows = [
+        (ESTIMATES[how], each.policy.actions[each.case.action])
+        for how, each in ready.items()
+        if each.scenario.observation and not each.case.impossible
+    ]
+    return [Grid(rows, ("Decision by", f"at {observed_text(analysis.scenario)}"), 2)] if rows else []
 
 
 def _case_blocks(setup: Learning) -> list[Block]:

@@ -83,19 +83,20 @@ h4 { margin: 1.2em 0 0.3em; }
 table { border-collapse: collapse; margin: 0.6em 0; font-variant-numeric: tabular-nums; }
 td { padding: 2px 6px; vertical-align: top; }
 .grid td { border-bottom: 1px solid #e4e7eb; padding: 2px 10px; }
+.strip td, .figures td { overflow-wrap: anywhere; }
 figure { margin: 0.6em 0; break-inside: avoid; }
 img { display: block; width: 100%; }
 img.narrow { display: none; max-width: 30em; margin: 0 auto; }
 footer { color: #636b75; margin-top: 3em; }
 @media screen {
   /* What is too wide scrolls within itself. The shadow at its edge shows only while there is more to see. */
-  table, pre { display: block; width: fit-content; max-width: 100%; overflow-x: auto; }
-  table { background: linear-gradient(to left, #fff 50%, #fff0) right / 28px 100% no-repeat local,
+  .grid, pre { display: block; width: fit-content; max-width: 100%; overflow-x: auto; }
+  .grid { background: linear-gradient(to left, #fff 50%, #fff0) right / 28px 100% no-repeat local,
     linear-gradient(to left, #0004, #0000) right / 12px 100% no-repeat; }
 }
 @media screen and (max-width: 640px) {
   body { margin: 1em auto; }
-  table { font-size: 0.9em; }
+  .grid { font-size: 0.9em; }
   .grid td { padding: 2px 5px; }
   img.wide { display: none; }
   img.narrow { display: block; }

@@ -98,6 +98,5 @@ def _cell_slider(sheet: Sheet, cell: Cell, count: int) -> Slider:
     values = _multiples(own, count) if span.logarithmic else round_values(span.low, span.high, count, span.whole)
     label = sheet.name(*cell)
     for name in ("sd", "mean"):
-        label = label.replace(f"prior's {name}'s cases", f"imaginary cases in the prior on the {name}")
-    label = label.replace("prior's weight of", "the prior's imaginary cases of")
+        label = label.replace(f"prior's {name}'s cases", f"prior's weight, in cases, on the {name}")
     return with_own_value(capitalised(label), values, own, apply)

@@ -12,10 +12,11 @@ from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
+from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Paragraph, as_html
-from bayesdec_gui.display.formats import as_sentence, entered_text
+from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.editing.edits.losses import name_reject
 from bayesdec_gui.files.examples import resource
@@ -38,7 +39,7 @@ SvgWriter = Callable[[Analysis, Figure, Paper], bytes]
 
 _MOST_BYTES = 4_500_000  # if no two frames shared a piece, though in fact most pieces are shared
 _FRAMES, _FRAMES_IF_SLOW = 440, 100
-_HEIGHT_MM, _LESSON_HEIGHT_MM = 104, 85  # a phone on its side shows all of a figure, with text that can be read
+_STACK_HEIGHT_MM, _PLOT_HEIGHT_MM = 104, 88  # a phone on its side shows all of a figure, with text that can be read
 _PLANE_DETAIL = 70
 _UNDECIDED = "leave undecided"
 
@@ -67,7 +68,7 @@ def handout_page(
     else:
         figure = figure or Figure(next(iter(stacks_for(analysis).values())))
         figure = _fixed(analysis, replace(figure, plots=_two_plots(stated, figure.plots, vary)))
-    paper = Paper(PHONE_WIDTH_MM, _LESSON_HEIGHT_MM if is_lesson else _HEIGHT_MM)
+    paper = Paper(PHONE_WIDTH_MM, _STACK_HEIGHT_MM if len(figure.plots) > 1 else _PLOT_HEIGHT_MM)
 
     def varied(sliders: Sequence[Slider], values: Sequence[Value]) -> Analysis:
         scenario = analysis.scenario
@@ -93,13 +94,8 @@ def handout_page(
             return {"verdict": [verdict], "details": [], "plots": []}
         return _text_parts(wording) | {"plots": svg_pieces(svg(quick, figure, paper))}
 
-    is_slow = not is_lesson and (
-        analysis.data is not None
-        or bool(analysis.scenario.limits)
-        or not (analysis.cases.headline is None or has_quick_headline(analysis))
-    )
     affordable = _MOST_BYTES // len(packed([frame((), ())]))
-    sliders = sliders_for(stated, vary, is_lesson, min(_FRAMES_IF_SLOW if is_slow else _FRAMES, affordable))
+    sliders = sliders_for(stated, vary, is_lesson, min(_most_frames(analysis, is_lesson), affordable))
     combinations = list(product(*(each.values for each in sliders)))
     frames = [frame(sliders, values) for values in with_progress(combinations, progress)]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
@@ -107,6 +103,16 @@ def handout_page(
     steps = [] if is_lesson or analysis.scenario.data is not None else step_blocks(analysis)
     body = _body(analysis.scenario, sliders, first, packed(frames), steps)
     return web_page(report_title(analysis.scenario), body, resource("handout.css").read_text("utf-8"))
+
+
+def _most_frames(analysis: Analysis, is_lesson: bool) -> int:
+    scenario = analysis.scenario
+    if is_lesson:
+        is_quick = not scenario.observation and scenario.learning is not None and scenario.learning.loss is None
+    else:
+        is_integrated = analysis.cases.headline is not None and not has_quick_headline(analysis)
+        is_quick = analysis.data is None and not scenario.limits and not is_integrated
+    return _FRAMES if is_quick else _FRAMES_IF_SLOW
 
 
 def opens_as_lesson(analysis: Analysis) -> bool:
@@ -117,9 +123,11 @@ def opens_as_lesson(analysis: Analysis) -> bool:
 
 def _without_typed_case(analysis: Analysis) -> Analysis:
     """Return the analysis of a scenario on data without its observation, which may be a real patient's."""
-    if analysis.scenario.data is None:
+    if (scenario := analysis.scenario).data is None:
         return analysis
-    return analysis.variant(replace(analysis.scenario, observation={}, groups={}))
+    typical = analysis.rows.typical_values if isinstance(analysis.rows, Dataset) else {}
+    per_case = {name: typical.get(name, typed) for name, typed in scenario.per_case.items()}
+    return analysis.variant(replace(scenario, observation={}, groups={}, per_case=per_case))
 
 
 def _with_reject_spelt_out(scenario: Scenario) -> Scenario:
@@ -165,7 +173,7 @@ def _text_parts(wording: Wording) -> Frame:
 
 
 def _slider_html(position: int, slider: Slider) -> str:
-    texts = list(map(entered_text, slider.values))
+    texts = list(map(slider.write, slider.values))
     rescaled = list(slider.rescaled) or [""] * len(texts)
     label, value, others = map(html.escape, (slider.label, texts[slider.start], rescaled[slider.start]))
     return (

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.numerals import round_significant
@@ -21,6 +22,7 @@ class Slider(NamedTuple):
     apply: Apply
     rescaled: Sequence[str] = ()
     """For each value, what becomes of the other probabilities in its sum of 1, if it is part of one."""
+    write: Callable[[Value], str] = entered_text
 
 
 def capitalised(name: str) -> str:

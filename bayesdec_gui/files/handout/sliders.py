@@ -12,15 +12,14 @@ from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs, swept_i
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.display.formats import abbreviate, number
-from bayesdec_gui.display.vocabulary import uses_plain_words
+from bayesdec_gui.display.formats import abbreviate, entered_text
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.files.handout.lesson import lesson_sliders
 from bayesdec_gui.files.handout.slider import Slider, capitalised, round_values, with_own_value
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import shown_class, terms
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
@@ -47,7 +46,19 @@ def usual_inputs(analysis: Analysis, is_lesson: bool) -> list[str]:
 
     Those are the number of cases and the prior in a lesson, and else the positive class's prior and the largest loss.
     """
-    return list(lesson_sliders(analysis))[:2] if is_lesson else list(swept_inputs(analysis, None, None))
+    if is_lesson:
+        return list(lesson_sliders(analysis))[:2]
+    prior, loss = swept_inputs(analysis, None, None)
+    inputs = scenario_inputs(analysis)
+
+    def is_typical_value(each: ScenarioInput) -> bool:
+        return each.place.table == "names" and each.sheet.rows[each.place.cell[0]].text in analysis.scenario.per_case
+
+    if is_typical_value(inputs[loss]):  # each case has its own, so it would move no region
+        losses = (name for name, each in inputs.items() if each.place.table in ("loss", "names"))
+        others = [name for name in losses if not is_typical_value(inputs[name])]
+        loss = max(others, key=lambda name: abs(inputs[name].value), default=loss)
+    return [prior, loss]
 
 
 def bare_names(names: Sequence[str]) -> list[str]:
@@ -102,19 +113,23 @@ def _check_independent(analysis: Analysis, names: Sequence[str]) -> None:
 def _label(scenario_input: ScenarioInput) -> str:
     """Return an input's name as a phrase that a student can read without the tables."""
     scenario, (table, _, (row, column)) = scenario_input.sheet.scenario, scenario_input.place
-    if table == "priors":
-        return f"{'Prevalence' if uses_plain_words(scenario) else 'Prior'} of “{scenario.classes[row]}”"
-    if table == "loss":
-        verb, _, said = (action := scenario.actions[column]).partition(" ")
-        choice = f"say “{said}”" if verb == "say" and said else f"choose “{action}”"
-        return f"{terms(scenario).payoff.capitalize()} if you {choice} and it is “{scenario.classes[row]}”"
+    if table == "loss" and not scenario.actions[column].startswith("say "):
+        truth = shown_class(scenario, scenario.classes[row])
+        return f"{terms(scenario).payoff.capitalize()} if you choose “{scenario.actions[column]}” and it is “{truth}”"
     if table == "reject" and scenario.reject is not None and scenario.reject.name == REJECT:
         first_cost = int(isinstance(scenario.reject, ConfidenceRule))
         if row < first_cost:
             return "Confidence needed to decide"
         is_per_class = len(scenario_input.sheet.rows) > first_cost + 1
         return "Cost of leaving it undecided" + f" if it is “{scenario.classes[row - first_cost]}”" * is_per_class
-    return scenario_input.name if table == "names" else capitalised(scenario_input.name)
+    return capitalised(scenario_input.name)
+
+
+def _written(scenario_input: ScenarioInput, value: Value) -> str:
+    """Write a value as the input's table does."""
+    if scenario_input.sheet.is_percentage(*scenario_input.place.cell):
+        return f"{entered_text(round_significant(100 * float(value)))}%"
+    return entered_text(value)
 
 
 def _rescaled_text(scenario_input: ScenarioInput, value: float) -> str:
@@ -125,11 +140,12 @@ def _rescaled_text(scenario_input: ScenarioInput, value: float) -> str:
     except ScenarioError:  # that frame says why
         return ""
     others = [
-        f"{sheet.columns[c].text if r == cell[0] else sheet.rows[r].text.strip()} {number(sheet.number(r, c), 3)}"
+        f"{_written(scenario_input, round_significant(sheet.number(r, c), 4))} for "
+        f"“{sheet.columns[c].text if r == cell[0] else sheet.rows[r].text.strip()}”"
         for r, c in sheet.cells_summing_to_one(*cell)
         if (r, c) != cell
     ]
-    return f"leaves {join_words(abbreviate(others))}" if others else ""
+    return f"which leaves {join_words(abbreviate(others))}" if others else ""
 
 
 def _input_slider(scenario_input: ScenarioInput, count: int) -> Slider:
@@ -140,9 +156,8 @@ def _input_slider(scenario_input: ScenarioInput, count: int) -> Slider:
     values = round_values(*scenario_input.sweep_range, count + (2 if is_probability else 0), scenario_input.span.whole)
     inside = [each for each in values if not is_probability or 0 < each < 1]  # certainty leaves nothing to decide
     slider = with_own_value(_label(scenario_input), inside, scenario_input.value, apply)
-    if not is_probability:
-        return slider
-    return slider._replace(rescaled=[_rescaled_text(scenario_input, float(each)) for each in slider.values])
+    rescaled = [_rescaled_text(scenario_input, float(each)) for each in slider.values if is_probability]
+    return slider._replace(rescaled=rescaled, write=partial(_written, scenario_input))
 
 
 def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QTextBrowser
 
-from bayesdec_gui.display.document import FOLD_SCHEME, Block, Fold, Equations, as_html, latex_to_paste
+from bayesdec_gui.display.document import FOLD_SCHEME, Block, Equations, Fold, as_html, latex_to_paste
 from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.display.notation.tree import Equation
 from bayesdec_gui.gui.widgets.controls import explain_terms
