@@ -79,7 +79,7 @@ def handout(scenario: Scenario, path: StrPath, *, vary: str | Sequence[str] | No
         The page to write, ending in .html.
     vary : str or sequence of str, optional
         Up to four inputs, named as in the sweeps, such as "prior of cancer", or as "observed marker". By default, the
-        positive class's prior and the largest loss.
+        positive class's prior and the largest loss, or for a lesson "number of cases" and the prior.
 
     Raises
     ------

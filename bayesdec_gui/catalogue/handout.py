@@ -110,10 +110,13 @@ def lesson_wording(analysis: Analysis) -> Wording:
         details.append(table)
     if isinstance(learnt.lesson, ConjugateLesson) and setup.has_classes and analysis.scenario.observation:
         details += _action_blocks(analysis)
-    statement = f"{as_sentence(f'the task is to learn {TOPICS[setup.model]} from these cases')} "
+    statement = f"{as_sentence(f'the task is to learn {TOPICS[setup.model]} from the cases below')} "
     statement += f"{MEANINGS['ml']} {MEANINGS['map']}"
     cases = [Heading(f"The cases: {setup.cases_used:,} of {len(setup.cases):,}"), *_case_blocks(setup)]
-    verdict = [Paragraph(f"Estimates of {main.parameter}", quiet=True), figures]
+    verdict = [
+        Paragraph(f"Estimates of {'' if main.parameter.startswith('P(') else 'the '}{main.parameter}", quiet=True),
+        figures,
+    ]
     return Wording([Paragraph(statement)], _prior_tables(analysis.scenario), verdict, [*cases, *details])
 
 
@@ -121,7 +124,8 @@ def _prior_tables(scenario: Scenario) -> list[list[Block]]:
     """Return the table of the prior's parameters or of a stated truth's, if there are any."""
     cells = sheet_cells(prior_parameter_sheet(scenario, None))
     header, *rows = ([("" if each is None else entered_text(each)) for each in row] for row in cells)
-    return [[Grid(rows, header)]] if rows else []
+    title = "The truth" if scenario.learning is not None and scenario.learning.is_stated else "The prior"
+    return [[Heading(title), Grid(rows, header)]] if rows else []
 
 
 def _action_blocks(analysis: Analysis) -> list[Block]:
@@ -139,15 +143,22 @@ def _action_blocks(analysis: Analysis) -> list[Block]:
 
 
 def _case_blocks(setup: Learning) -> list[Block]:
-    """List the cases that are learnt from, in their order, with a row for each column."""
+    """List the cases that are learnt from, in their order, and class by class if each is one value."""
     shown, more = setup.cases[: min(setup.cases_used, _MOST_CASES_SHOWN)], setup.cases_used - _MOST_CASES_SHOWN
     if not shown:
         return [Paragraph("None yet, so the posterior is the prior.")]
-    rows = [[name, *(entered_text(case[j]) for case in shown)] for j, name in enumerate(setup.columns)]
-    rest = f"And {more:,} more." if more > 0 else ""
-    if len(rows) == 1:
-        return [Paragraph(f"{rows[0][0]}: {', '.join(rows[0][1:])}"), *footnote(rest)]
-    return [Grid(list(zip(*(row[1:] for row in rows), strict=True)), setup.columns), *footnote(rest)]
+    rows, rest = [list(map(entered_text, case)) for case in shown], footnote(f"And {more:,} more." * (more > 0))
+    if len(setup.columns) == 1:
+        return [Paragraph(f"{setup.columns[0]}: {', '.join(value for (value,) in rows)}"), *rest]
+    if len(setup.columns) > 2 or setup.label is None:
+        return [Grid(rows, setup.columns), *rest]
+    j, values = setup.columns.index(setup.label), dict[str, list[str]]()
+    for row in rows:
+        values.setdefault(row[j], []).append(row[1 - j])
+    return [
+        *(Paragraph(f"{setup.columns[1 - j]} in “{name}”: {', '.join(own)}") for name, own in values.items()),
+        *rest,
+    ]
 
 
 def _without_waiting(table: Grid) -> Grid:

@@ -1,50 +1,68 @@
-"""The handout, in a real browser."""
+"""What a handout holds. test_pages.py moves its sliders in real browsers."""
 
+import base64
+import gzip
+import html
+import json
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 import bayesdec_gui as bd
+from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.examples import example_files, examples
+from bayesdec_gui.files.handout import page as handout_page
+from bayesdec_gui.gui.plotting import printing
 
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-NAME = "<img src=x onerror=\"document.title='broken'\"></script>"
 pytestmark = [pytest.mark.gui, pytest.mark.slow]
 
 
-@pytest.mark.skipif(BROWSER is None, reason="Chromium is not installed")
-def test_a_slider_shows_what_evaluate_gives_on_a_phone_and_offline(tmp_path):
-    scenario = replace(examples()["cancer-screening"], title=NAME, classes=["cancer", NAME])
-    bd.handout(scenario, path := tmp_path / "handout.html", vary=["prior of cancer", "observed marker"])
-    assert path.stat().st_size < 1e6
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=BROWSER, args=["--disable-background-networking"])
-        page, events = browser.new_page(viewport={"width": 360, "height": 740}, offline=True), []
-        page.on("pageerror", lambda error: events.append(error.message))
-        page.on("request", lambda request: events.append(request.url))
-        page.goto(path.as_uri())
-        for steps, width in (((0, 3), 360), ((9, 7), 360), ((15, 12), 1300)):
-            page.set_viewport_size({"width": width, "height": 740})
-            for slider, step in zip(page.locator("input").all(), steps, strict=True):
-                expect(slider).to_be_enabled()
-                slider.fill(str(step))
-            prior, x = map(float, page.locator("output").all_inner_texts())
-            wanted = bd.evaluate(replace(scenario, priors=[prior, 1 - prior]), at={"marker": x}).to_dict()
-            assert page.inner_text("#verdict").endswith(wanted["observation"]["action"])
-            shown = [
-                float(each.replace("−", "-"))
-                for each in re.findall(r"−?\d+\.?\d*(?:e−\d+)?", page.inner_text("#details"))
-            ]
-            cuts = [each["at"] for each in wanted["thresholds"]]
-            for number in (wanted["observation"]["posteriors"]["cancer"], wanted["performance"]["risk"], *cuts):
-                assert pytest.approx(number, rel=6e-4) in shown
-            assert f"{cuts[0]:.3f}".rstrip("0") in page.locator("#plots").text_content()
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert (page.title(), page.locator("img").count(), events) == (NAME, 0, [path.as_uri()])
-        browser.close()
+@pytest.fixture
+def handout(monkeypatch, tmp_path):
+    """Give a function that makes a handout of few frames, and returns its text with that of every frame."""
+    monkeypatch.setattr(handout_page, "_most_frames", lambda *_: 3)
+
+    def text(scenario, vary):
+        bd.handout(scenario, path := tmp_path / "page.html", vary=vary)
+        page, packed = path.read_text("utf-8").split('<script id="frames" type="text/plain">')
+        pieces = json.loads(gzip.decompress(base64.b64decode(packed.partition("<")[0])))["pieces"]
+        return html.unescape(" ".join(re.sub(r"<[^>]*>", " ", page + "".join(pieces)).split()))
+
+    return text
+
+
+def test_the_problem_comes_first_and_rejecting_reads_as_leaving_undecided(handout):
+    scenario = replace(examples()["credit"], notes="Loans, in thousands. Try: drag a curve.")
+    text = handout(scenario, "reject cost")
+    order = ["Loans, in thousands.", "chooses neither and costs 0.4", "Loss of each", "Cost of leaving it undecided"]
+    assert sorted(order, key=text.index) == order
+    assert "savings = 19: leave undecided" in text
+    assert "drag" not in text and ": reject" not in text
+
+
+@pytest.mark.parametrize(("name", "typed"), [("birds", None), ("fraud", {"score": 0.61803, "amount": 31415})])
+def test_a_handout_on_data_has_no_row_and_no_typed_case(handout, monkeypatch, name, typed):
+    scenario, drawn, styled_charts = examples()[name], [], printing.styled_charts
+    typed = typed or dict.fromkeys(scenario.observation, 31.415)
+    scenario = replace(scenario, observation=typed, limits=())
+    monkeypatch.setattr(printing, "styled_charts", lambda *given: drawn.append(styled_charts(*given)) or drawn[-1])
+    text = handout(scenario, f"prior of {scenario.classes[0]}")
+    assert typed and not re.search(r"31[.,]?41|0\.618|\.csv", text)
+    kinds = {type(mark).__name__ for charts in drawn for chart in charts for mark in chart.marks}
+    assert "Shape" in kinds and "Scatter" not in kinds
+
+
+def test_a_regression_varies_its_prior_and_waits_for_no_sampler(handout):
+    text = handout(examples()["separable"], "prior's width")
+    assert "Width of the prior on the weights" in text
+    assert "The cases: 10 of 10" in text and "…" not in text and "worked out" not in text
+
+
+def test_no_example_tells_the_reader_of_a_page_to_use_the_window():
+    for name, scenario in examples().items():
+        notes = " ".join(notes_for_pages(scenario))
+        assert notes and not re.search(r"(?i)▸|\b(drag|click|press|slide|open|switch|try|watch)\b", notes), name
 
 
 def test_an_unknown_input_is_refused_with_the_list(command, tmp_path):

@@ -1,4 +1,4 @@
-"""Where lines of working break, and how they come out in LaTeX and in a browser."""
+"""Where lines of working break, and how they come out in LaTeX."""
 
 import re
 import shutil
@@ -6,20 +6,16 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Equations, Paragraph, as_html, latex_to_paste
+from bayesdec_gui.display.document import Equations, Paragraph, latex_to_paste
 from bayesdec_gui.display.notation.breaking import broken, equals_column, sides_of, width_of
 from bayesdec_gui.display.notation.latex import LATEX, latex, latex_text
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import column, joined, matrix, rounded
 from bayesdec_gui.files.examples import examples
-from bayesdec_gui.files.pages import paper_colour, web_page
 from bayesdec_gui.topics.steps.text import steps_latex
 
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-MARKUP = "<b>&amp;</mtext>\\{ 病"
 TERMS = [maths("{} × (1 − {})", float(i - 3), rounded(i / 7)) for i in range(12)]
 LINES = [
     equation("R({} | x) = {} = 5", "a rather long name of an action", joined("+", TERMS)),
@@ -66,18 +62,3 @@ def test_copied_latex_compiles_with_greek_and_cyrillic_and_fits_the_page(tmp_pat
     assert not re.search(r"Missing character|Overfull \\hbox.*detected", log)
     # The font holds each letter where its Latin transcription is, with ь at ~ and й at control-Z.
     assert "bol~no^^Z" in "".join(re.findall(r"\\U/bdcyr/m/n/10 (\S+)$", log, re.MULTILINE))
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(BROWSER is None, reason="Chromium is not installed")
-def test_a_browser_stacks_fractions_keeps_names_as_text_and_never_overflows():
-    working = Equations([*LINES, equation("P({}) = 1 / 2", MARKUP)])
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
-        page.set_content(web_page("", as_html([working], paper_colour, paper=True)).decode())
-        assert page.locator("mtext").last.text_content() == MARKUP
-        top, bottom = (each.bounding_box() for each in page.locator("mfrac").last.locator("mn").all())
-        assert top["y"] + top["height"] < bottom["y"]
-        for width in (360, 700, 1300):
-            page.set_viewport_size({"width": width, "height": 700})
-            assert page.evaluate("document.documentElement.scrollWidth") == width

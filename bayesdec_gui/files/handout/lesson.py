@@ -18,16 +18,19 @@ from bayesdec_gui.util.numerals import round_significant
 
 _CASES, _WIDTH, _KIND = "number of cases", "prior's width", "kind of prior"
 _MULTIPLES = (0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 7.5, 10, 15, 20)
-_WEIGHTS = ("sd's cases", "mean's cases")  # how firmly a normal's prior is held, which shows more than where it lies
+_WEIGHTS = ("mean's cases", "sd's cases")  # how firmly a normal's prior is held, which shows more than where it lies
 
 
 def handout_lesson_plots(analysis: Analysis) -> list[str]:
     """Return the lesson's plots that a handout can show, or none if there is no lesson to hand out.
 
-    A lesson on a scenario's data is never handed out, since it would show the rows.
+    A lesson on a scenario's data is never handed out, since it would show the rows, unless those came from the
+    lesson, by adopting its estimate.
     """
-    setup = analysis.scenario.learning
-    if setup is None or analysis.scenario.data is not None:
+    setup, data = analysis.scenario.learning, analysis.scenario.data
+    if setup is None or setup.from_data is not None:
+        return []
+    if data is not None and not (data.text and data.fit is not None and data.fit.prior is not None):
         return []
     needs_sampler = ("learn-traces", "learn-weights", "learn-thresholds", "learn-loss", "learn-losses")
     return [name for name in lesson_plots(analysis) if not (setup.is_regression and name in needs_sampler)]

@@ -91,7 +91,7 @@ def handout_page(
         except (ScenarioError, Unavailable) as error:
             reason = error.reason if isinstance(error, Unavailable) else error
             verdict = _html([Paragraph(as_sentence(f"these values do not go together: {reason}"))])
-            return {"verdict": [verdict], "details": [], "plots": []}
+            return {"verdict": [verdict], "tables": [], "details": [], "plots": []}
         return _text_parts(wording) | {"plots": svg_pieces(svg(quick, figure, paper))}
 
     affordable = _MOST_BYTES // len(packed([frame((), ())]))

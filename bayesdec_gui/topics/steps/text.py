@@ -171,7 +171,7 @@ def _whole_limit_steps(analysis: Analysis) -> list[Step]:
         return []
     text = (
         "The rule above has the least risk, and keeps to the limit with room to spare. This test uses all of the limit "
-        "to detect more, whatever the losses. Presets ▸ Neyman-Pearson makes it the rule."
+        "to detect more, whatever the losses."
     )
     return [("The Neyman-Pearson test, for comparison", [Paragraph(text)]), *limit_steps(problem)[-2:]]
 

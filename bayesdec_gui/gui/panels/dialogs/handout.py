@@ -23,7 +23,8 @@ _HELP = (
     "A handout is one web page that works offline, on a phone too. Students move its sliders, and see the plots and "
     "the answer change. The fewer sliders it has, the finer their steps are."
 )
-_ON_DATA = " It holds no row of the data, and not the case that you typed."
+_ON_DATA = "It holds no row of the data, and not the case that you typed."
+_ON_A_LESSON = "It lists the lesson's cases."
 
 
 class HandoutDialog(FormDialog):
@@ -40,7 +41,8 @@ class HandoutDialog(FormDialog):
         self._plots, self._names = Chooser("Plots of the handout", list(self._stacks)), list[str]()
         self._plots.setCurrentText(next((name for name, plots in self._stacks.items() if plots == shown.plots), ""))
         self._sliders = [Chooser(f"Slider {i + 1}") for i in range(MOST_SLIDERS)]
-        self.form.addRow(label(_HELP + _ON_DATA * (analysis.scenario.data is not None), "quiet", wrap=True))
+        self._help = label(_HELP, "quiet", wrap=True)
+        self.form.addRow(self._help)
         self.form.addRow("Plots", self._plots)
         for chooser in self._sliders:
             self.form.addRow(chooser.accessibleName(), chooser)
@@ -52,6 +54,8 @@ class HandoutDialog(FormDialog):
         """Offer the inputs that move the chosen plots, and choose the usual ones, unless they are on offer already."""
         is_lesson = self._plots.currentText() in self._lessons
         labels, usual = input_labels(self._analysis, is_lesson), usual_inputs(self._analysis, is_lesson)
+        holds = _ON_A_LESSON if is_lesson else _ON_DATA * (self._analysis.scenario.data is not None)
+        self._help.setText(f"{_HELP} {holds}".strip())
         if list(labels) != self._names:
             self._names = list(labels)
             for i, chooser in enumerate(self._sliders):
