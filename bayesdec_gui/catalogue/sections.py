@@ -10,6 +10,7 @@ from bayesdec_gui.catalogue.answer import (
     limit_blocks,
     pinned_blocks,
     post_test_blocks,
+    shows_verdict,
 )
 from bayesdec_gui.catalogue.check_sections import BACKTEST, COMPARISON, is_a_check, saved_section
 from bayesdec_gui.catalogue.plots import plots_for, stacks_for
@@ -59,7 +60,8 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
         return []
     # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
     opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
-    return [*opening, *decision_blocks(analysis), *warning_blocks(analysis)]
+    decision = decision_blocks(analysis) if shows_verdict(analysis) else []
+    return [*opening, *decision, *warning_blocks(analysis)]
 
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:

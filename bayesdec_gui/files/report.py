@@ -15,6 +15,7 @@ from bayesdec_gui.catalogue.report_summary import report_summary
 from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Paragraph, as_html, unfolded
+from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.pages import Piece, figure_html, paper_colour, piece_html, web_page
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.model.scenario import Scenario, named_paths
@@ -30,14 +31,14 @@ header p { margin: 0.3em 0; }
 .alarms { border-left: 4px solid #c62828; background: #fdf3f2; padding: 0.1em 0.8em; margin-top: 0.6em; }
 .summary h2, nav h2 { font-size: 1.15em; margin: 0.9em 0 0.4em; }
 .summary p, .summary h4 { margin: 0.4em 0; }
+.summary .strip, .summary .figures { display: table; overflow-wrap: anywhere; }
 .summary > *, main { min-width: 0; }
 nav ol { margin: 0; padding-left: 1.6em; }
 nav a { color: #0b5cad; text-decoration: none; line-height: 1.7; }
 @media screen and (min-width: 1100px) {
-  body { max-width: 68em; }
-  .summary { display: grid; grid-template: auto 1fr / 1fr 1fr; column-gap: 3em; }
-  .summary > :nth-child(2) { grid-area: 1 / 2 / 3; }
-  .sections { display: grid; grid-template-columns: 19em 46em; column-gap: 3em; align-items: start; }
+  body { max-width: 84em; }
+  .summary, .sections { display: grid; grid-template-columns: repeat(3, 1fr); column-gap: 2.5em; align-items: start; }
+  main { grid-column: 2 / 4; max-width: 46em; }
   nav { position: sticky; top: 0; max-height: 100vh; overflow-y: auto; margin-top: 1.6em; }
 }
 """
@@ -74,11 +75,11 @@ class Report(NamedTuple):
 def report_of(contents: Contents) -> Report:
     """Gather the report's summary and its chosen sections. The others are only named."""
     scenario, (alarms, summary) = contents.general.scenario, report_summary(contents)
-    lines = [date.today().isoformat(), *scenario.notes.splitlines()]
+    lines = [date.today().isoformat(), *notes_for_pages(scenario)]
     titles = "; ".join(each.title for each in contents.left_out)
     return Report(
         report_title(scenario),
-        [Paragraph(" · ".join(line for line in lines if line.strip()), quiet=True)],
+        [Paragraph(" · ".join(lines), quiet=True)],
         _without_folders(alarms, scenario),
         {title: _without_folders(blocks, scenario) for title, blocks in summary.items()},
         [_section(each, contents.analysis_for(each), contents.request) for each in contents.chosen],

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
     QDialog,
-    QDialogButtonBox,
     QFrame,
     QGridLayout,
     QLabel,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
     QWidget,
@@ -110,14 +110,14 @@ class NewDialog(QDialog):
         layout.addStretch()
         page.setLayout(layout)
         self._scroller.setWidget(page)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.rejected.connect(self.reject)
+        cancel = QPushButton("Cancel")
+        cancel.clicked.connect(self.reject)
         self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, 12)
-        self.setLayout(column(self._scroller, buttons))
+        self.setLayout(column(self._scroller, row(None, cancel)))
         room = parent.screen().availableSize().shrunkBy(_AROUND)
         width = min(round(_WIDTH * magnification()), room.width())
         self.ensurePolished()
-        height = page.heightForWidth(width - 2 * _MARGIN) + buttons.sizeHint().height() + 2 * _MARGIN
+        height = page.heightForWidth(width - 2 * _MARGIN) + cancel.sizeHint().height() + 2 * _MARGIN
         self.resize(QSize(width, height).boundedTo(room))
         self._cards.buttons()[len(starts) if at_examples else 0].setFocus()
 
