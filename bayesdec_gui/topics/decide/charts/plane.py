@@ -287,7 +287,7 @@ def regions(builder: PlaneChartBuilder) -> Chart:
     """Return the chart of the decision regions, with the classes' contours and any data on top."""
     data = builder.analysis.data if builder.figure.shows_rows else None
     groups = groups_shown(builder.analysis.rule)
-    classes = builder.class_marks(contours=True)
+    classes = list(builder.class_marks(contours=True))
     keys = () if any(each.key for each in classes) else builder.scenario.classes
     points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names, groups, keys)
     chart = builder.chart("Decision regions", [*builder.region_shapes(), _boundaries(builder), *points, *classes])
