@@ -109,3 +109,11 @@ def test_the_per_case_edge_is_the_closed_form_within_a_pixel():
     is_inside = (low < x) & (x < high) & (amount > 0.3) & (amount < chart.y_range[1])
     assert is_inside.sum() > 100
     assert x[is_inside] == pytest.approx(1 - np.log(amount[is_inside]) / 2, abs=(high - low) / 2000)
+
+
+@pytest.mark.gui
+def test_a_dozen_classes_are_named_once_and_leave_a_phone_room_for_every_plot(laid_out):
+    scenario = on_a_line(*map(normal, range(12)), classes=[f"species number {i}" for i in range(12)])
+    stack = laid_out(scenario, STACK, PHONE)
+    assert [len(pane.legend) for pane in stack.panes] == [12, 0, 0]
+    assert stack.panes[-1].box.sceneBoundingRect().bottom() < stack.height()

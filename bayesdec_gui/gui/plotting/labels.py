@@ -69,9 +69,10 @@ class LabelPlacer:
         """Keep later labels out of a rectangle."""
         self._occupied.append(rect)
 
-    def shorten(self, text: str, room: float) -> str:
+    def shorten(self, text: str, room: float, keeps_end: bool = False) -> str:
         """Return the text, cut with an ellipsis to fit a width of `room`, or "" if too little of it would be left."""
-        short = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - _PADDING)
+        mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
+        short = self._metrics.elidedText(text, mode, room - _PADDING)
         return short if short == text or len(short) >= _MIN_SHORTENED_LENGTH else ""
 
     def write(

@@ -97,7 +97,8 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
     """Return each distinct legend entry, with areas, regions and intervals last.
 
     It leaves out those `given` by an earlier plot, and that of the only solid curve if the title starts with its name.
-    A long legend also leaves out the classes that are named at their centres.
+    A long legend also leaves out the classes that are named at their centres, and any action that has the colour
+    of a class that is given, and ends in its name.
     """
     keyed = [mark for mark in chart.marks if mark.key] if chart.has_legend else []
     distinct = dict.fromkeys(map(legend_entry, keyed))
@@ -109,12 +110,17 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
             (each.label, each.colour_id) for each in chart.marks if isinstance(each, Dot) and each.role == "centre"
         }
         entries = [entry for entry in entries if entry.is_shading or (entry.text, entry.colour_id) not in named]
+        entries = [entry for entry in entries if not any(_echoes(entry, each) for each in given)]
     entries.sort(key=lambda entry: entry.is_shading)
     if any(entry.is_thick for entry in entries):
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
     if len(entries) > _MAX_LEGEND_ENTRIES + 1:
         entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
     return entries
+
+
+def _echoes(entry: Piece, earlier: Piece) -> bool:
+    return entry.colour_id == earlier.colour_id and entry.text.endswith(f" {earlier.text}")
 
 
 def _lines(text: str, width_of: Callable[[str], float], room: float) -> Iterator[str]:

@@ -352,7 +352,7 @@ class ChartPainter:
 
     def _write_note(self, note: Note, is_needed: bool) -> None:
         """Write a note. One that is not needed, since the legend says the same, is left out if data would cover it."""
-        text = self._labels.shorten(note.text, self._frame.width)
+        text = self._labels.shorten(note.text, self._frame.width, keeps_end=True)  # where any value is
         width = self._labels.width(text)
         x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - ROW_HEIGHT
         if note.middle:

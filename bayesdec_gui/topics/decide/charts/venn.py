@@ -92,8 +92,10 @@ def venn_chart(builder: AxisChartBuilder) -> Chart:
     ):
         marks += [Shape([ring], True, opacity=opacity, colour_id=colour, key=key), Shape([ring], colour_id=colour)]
     (left, _), (right, _) = sets.first.min(axis=0), sets.second.max(axis=0)
+    # A class that fills the box's height is named in a corner, which the overlap is least likely to reach.
+    height = _HEIGHT / 2 if left > 0 else 0.94 * _HEIGHT
     marks += [
-        Note(Point(left, _HEIGHT / 2), name, float(left > 0.2), middle=True, opaque=True),
+        Note(Point(left, height), name, float(left > 0.2), middle=True, opaque=True),
         Note(Point(right, _HEIGHT / 2), outcome, float(right > _WIDTH - 0.2), middle=True, opaque=True),
         Note(Point(_WIDTH - _MARGIN, _MARGIN), "all cases", 1.0, opaque=True, colour_id=MUTED),
     ]
