@@ -136,7 +136,7 @@ def evaluated(scenario, **changes):
 
 def plotted(scenario, name, key):
     chart = charts(analysis_with_data(scenario), Figure((name,)))[name]
-    return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key))
+    return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key) or mark.key.endswith(key))
 
 
 def watched_fraud():

@@ -29,7 +29,7 @@ def test_the_curves_of_two_normals():
     weight, least = (each[1:-1] for each in plotted(PAIR, "cost-curve", "best threshold"))
     false, true = rates(np.log((1 - weight) / weight))
     assert least == pytest.approx(weight * (1 - true) + (1 - weight) * false, abs=1e-4)
-    t, benefit = plotted(PAIR, "decision-curve", "treat by")
+    t, benefit = plotted(PAIR, "decision-curve", "above the threshold")
     false, true = rates(np.log(4 * t / (1 - t)))
     assert benefit == pytest.approx(0.2 * true - 0.8 * false * t / (1 - t), abs=1e-5)
 

@@ -54,7 +54,7 @@ def test_a_cut_is_shown_with_its_operator_and_enough_digits():
 @pytest.mark.filterwarnings("ignore:Warning. the AUC")
 def test_net_benefit_treats_a_case_right_at_the_threshold():
     scenario = scored([1, 1, 0, 0], [0, 0.2, 0.2, 0.6], calibration="none")
-    thresholds, benefits = plotted(scenario, "decision-curve", "treat by")
+    thresholds, benefits = plotted(scenario, "decision-curve", "above the threshold")
     assert benefits[thresholds == 0.2] == pytest.approx([0.125])
 
 

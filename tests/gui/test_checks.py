@@ -40,7 +40,7 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
     assert [dot.at.y for dot in app.marks(0, Dot)] == pytest.approx(by_region)
     app.pick("Groups of Section 1", "week of date")
     assert "2026-W13" in app.section() and replace(app.scenario, sections=()) == before
-    assert "cross-validation" in app.scroll_to(0).text.toPlainText()
+    assert "Cross-validated" in app.scroll_to(0).text.toPlainText()
 
 
 def test_a_file_with_no_labels_shows_drift_and_one_that_may_have_them_is_asked_about(open_app, user, tmp_path):
@@ -123,8 +123,8 @@ def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):
     app = open_app(bd.published(tp=80, fn=20, fp=20, tn=80, pretest=0.5, threshold=0.5))
     (user_path := tmp_path / "new.csv").write_text("test\n" + "positive\n" * 3 + "negative\n" * 7)
     user.path = user_path
-    app.menu("Estimate the priors")
-    app.press("Use these priors")
+    app.menu("Estimate the prevalence")
+    app.press("Use this prevalence")
     assert app.scenario.priors == pytest.approx([1 / 6, 5 / 6])
 
 

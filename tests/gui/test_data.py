@@ -38,7 +38,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     assert "> 0.99875" in app.answer
     app.workspace("Evaluate")
     usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
-    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.unfolded("Accuracy")
+    assert f"The usual cut, score > 0.5: approve or block\n{usual:.3g}" in app.unfolded("Accuracy")
 
 
 def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
@@ -69,7 +69,7 @@ def test_fit_see_refit_and_classify(open_app, user, tmp_path):
     assert {cloud.colour_id: len(cloud.x) for cloud in app.marks(0, Scatter)} == {0: 70, 1: 120, 2: 110}
     app.type_into("loss", 0, 1, "4")
     app.table_dialog("Refit, with")
-    app.choose("Model", "LDA: one covariance")
+    app.choose("Model", "Gaussians of one shape (LDA)")
     app.confirm_import()
     assert len({each.covariance for each in app.scenario.features[0].per_class}) == 1
     assert (app.scenario.loss[0][1], app.undo_steps) == (4, 2)
@@ -126,7 +126,7 @@ def test_without_its_data_a_scenario_decides_and_offers_to_find_them(open_app, u
     user.path = scores_file.rename(tmp_path / "moved.csv")
     app = open_app(path)
     app.workspace("Evaluate")
-    assert ("Decision: say 1" in app.answer, "no such file" in app.named("Rows of data").text()) == (True, True)
+    assert ("say is_fraud = 1" in app.answer, "no such file" in app.named("Rows of data").text()) == (True, True)
     app.press("Find the file…")
     app.settle()
     assert app.named("Rows of data").text().startswith("600 rows")

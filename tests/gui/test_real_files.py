@@ -39,7 +39,7 @@ def test_the_import_dialog_says_what_it_will_do_with_each_column_and_why(open_ap
     assert "“PC 17000” is not a number" in dialog.problem.text()
     assert "(see the list above the column)" in dialog.problem.text()
     app.choose("Role of ticket", "not used")
-    app.choose("Model", "QDA: a covariance for each class")
+    app.choose("Model", "a Gaussian for each class (QDA)")
     assert app.confirm_import().features == bd.fit(INPUTS / "g.csv", "y", model="qda").features
 
 

@@ -64,10 +64,10 @@ def test_typed_priors_stay_until_they_are_counted_again(open_app, user, january,
     assert app.named("Origin of the priors").text().strip() == "typed"
     app.menu("Refit to new data")
     assert "typed, and stay" in changes(app)
-    app.press("Count the priors in the new rows")
+    app.press("Count the prevalence in the new rows")
     app.press("Use the new rule")
     assert app.scenario.priors == (0.8, 0.2)
     app.menu("Undo")
     assert app.scenario.priors == (0.99, 0.01)
-    app.menu("Count the priors in the data")
+    app.menu("Count the prevalence in the data")
     assert (app.scenario.priors, app.named("Origin of the priors").text().strip()) == ((0.95, 0.05), "counted")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QSlider
 
-from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.families import FAMILIES, FAMILY_NAMES
 from driver import LEFT
 from problems import cuts, normal, on_a_line, with_table
 
@@ -176,7 +176,7 @@ def test_actions_and_outcomes_are_added_renamed_and_removed(open_app):
 @pytest.mark.parametrize("family", [name for name in FAMILIES if name != "normal"])
 def test_every_family_can_be_chosen_and_swept(open_app, family):
     app = open_app()
-    choose_family(app, 0, family)
+    choose_family(app, 0, FAMILY_NAMES[family])
     assert (app.scenario.features[0].per_class[0].family(), app.undo_steps) == (family, 1)
     app.click_cell("likelihood", int(family == "mixture"), 3 if family == "formula" else 1)
     QTest.keyClick(app.window.findChild(QSlider, "sweep"), Qt.Key.Key_PageDown)

@@ -92,14 +92,17 @@ def in_the_report(analysis, key):
 )
 def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, cases):
     analysis = reopened(tmp_path, rows)
-    for blocks in (evaluation_blocks(analysis), in_the_report(analysis, "performance")):
+    report, page = in_the_report(analysis, "performance"), evaluation_blocks(analysis)
+    assert report[0].text.startswith(f"On {cases if rows == 'replaced' else 'new cases'}, this rule's")
+    assert report[rows != "replaced"].text.startswith(f"On {cases.replace('the rule', 'it')}, ")
+    named = {"kept": ["On new cases"], "replaced": ["On the data"], "deleted": ["On new cases", "On the model"]}
+    assert [name for name, _ in page[1].rows[:-1]] == named[rows]
+    for blocks in (page, report):
         headings = [each.text for each in unfolded(blocks) if isinstance(each, Heading)]
-        assert blocks[0].text.startswith(f"On {cases if rows == 'replaced' else 'new cases'}, this rule's")
-        assert blocks[rows != "replaced"].text.startswith(f"On {cases.replace('the rule', 'it')}, ")
         assert len(headings) >= 3
-        assert all(
-            each.endswith((cases, "if the model holds", "new cases", "by cross-validation")) for each in headings
-        )
+        # Where only some of the evidence's figures are cross-validated, their own rows say so.
+        assert all(each.endswith((cases, "if the model holds", "new cases", "the evidence is")) for each in headings)
+        assert ("at your prevalence, cross-validated" in as_text(blocks)) == (rows == "kept")
     curves = charts(analysis, Figure(tuple(plots_for(analysis, [*CURVES, "cut"]))))
     assert len(curves) >= 6
     assert all(each.caption[-1].endswith(f"On {cases}.") for each in curves.values())
@@ -111,9 +114,9 @@ def test_without_its_rows_a_rule_tells_its_saved_figures_from_the_models(tmp_pat
     analysis = reopened(tmp_path, "deleted", loss={"fraud": [0, "amount"], "good": [2, 0]})
     answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (overall_blocks, evaluation_blocks))
     saved = analysis.scenario.rule.on_new_cases
-    risk = f"{np.dot(saved.priors, saved.class_risks):.4g}"
-    assert answer.startswith(f"On new cases, this rule's expected loss (risk) should be {risk}")
-    assert evaluation.startswith(f"On new cases, this rule's expected loss (risk) should be {risk}")
+    risk = f"{np.dot(saved.priors, saved.class_risks):.3g}"
+    assert answer.startswith(f"On new cases, this rule's expected loss should be {risk}")
+    assert f"Expected loss On new cases {risk}" in evaluation
     assert "On the model, it is" in evaluation
     assert "These take every case at amount =" in evaluation
 
@@ -138,9 +141,9 @@ def test_a_cut_that_loses_nothing_in_words_has_no_excess_in_the_json():
 def test_evaluate_shows_what_is_ready_while_the_cross_validation_is_to_come(tmp_path):
     done, waiting = reopened(tmp_path, "kept"), []
     analysis = Analysis(done.scenario, done.rows, schedule=lambda deferred: waiting.append(deferred) or Pending())
-    on_new_cases, risk = evaluation_blocks(analysis)[:2]
-    assert risk == evaluation_blocks(done)[1]
-    assert "should be …" in on_new_cases.text
+    on_new_cases, constant = evaluation_blocks(analysis)[1].rows
+    assert constant == evaluation_blocks(done)[1].rows[1]
+    assert on_new_cases == ("On new cases", "…")
     for deferred in waiting:
         deferred.compute()
-    assert evaluation_blocks(analysis)[0] == evaluation_blocks(done)[0]
+    assert evaluation_blocks(analysis)[1] == evaluation_blocks(done)[1]

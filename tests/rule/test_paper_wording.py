@@ -57,7 +57,7 @@ def report(qapp, tmp_path_factory):
 
 
 def test_plain_counts_are_not_said_to_be_on_new_cases_or_to_have_chosen_the_cuts(report):
-    assert "On the data, this rule's expected loss (risk) is" in report
+    assert "On the data, this rule's expected loss is" in report
     assert "On new cases" not in report and "chose the rule" not in report
 
 
