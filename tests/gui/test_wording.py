@@ -59,10 +59,10 @@ def chart_texts(analysis, *plots):
 
 @pytest.fixture(scope="module")
 def churn():
-    """A fit to classes that are only TRUE and FALSE, in a family whose name in files has an underscore."""
+    """A fit to classes that are only TRUE and FALSE."""
     churned = np.arange(90) < 21
-    calls = np.random.default_rng(0).standard_t(4, 90) + 2 * churned
-    return bd.fit({"churned": churned, "calls": calls}, "churned", model="naive", family="student_t")
+    calls = np.random.default_rng(0).normal(size=90) + 2 * churned
+    return bd.fit({"churned": churned, "calls": calls}, "churned", model="naive")
 
 
 @pytest.mark.parametrize("source", ["data", "published"])

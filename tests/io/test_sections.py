@@ -102,7 +102,7 @@ def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, 
         assert len(headings) >= 3
         # Where only some of the evidence's figures are cross-validated, their own rows say so.
         assert all(each.endswith((cases, "if the model holds", "new cases", "the evidence is")) for each in headings)
-        assert ("at your prevalence, cross-validated" in as_text(blocks)) == (rows == "kept")
+        assert ("the probabilities, cross-validated" in as_text(blocks)) == (rows == "kept")
     curves = charts(analysis, Figure(tuple(plots_for(analysis, [*CURVES, "cut"]))))
     assert len(curves) >= 6
     assert all(each.caption[-1].endswith(f"On {cases}.") for each in curves.values())
