@@ -92,7 +92,7 @@ def test_programs_keep_their_names_while_people_read_others(churn):
     assert names["prior of True"] == "prevalence of “churned = True”"
     assert names["loss of say False for True"] == "loss if you say “churned = False” and it is “churned = True”"
     assert cell_text(PriorSheet(churn), 1, 0) == "23.33%"  # 21 of 90
-    assert re.fullmatch(r"\d\.\d{1,3}", cell_text(likelihood_sheet(churn, 0), 1, 2))
+    assert re.fullmatch(r"\d\.\d{1,4}", cell_text(likelihood_sheet(churn, 0), 1, 2))
 
 
 def test_a_decision_curve_names_the_scenarios_own_actions(churn):

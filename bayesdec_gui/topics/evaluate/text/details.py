@@ -73,7 +73,8 @@ def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     if not rows or risks.basis != "training data":
         own = approximately(risks.sampled) + cell(risks.risk, risks.risk_interval)
         is_sampled = report.performance.method == "quasi-Monte Carlo"
-        rows.append((f"On {cases_name(evaluator)}", risk_cells(report, words)[0] if is_sampled else own))
+        name = f"On {cases_name(evaluator)}" if rows or evaluator.data is not None else "This rule"
+        rows.append((name, risk_cells(report, words)[0] if is_sampled else own))
     constant = report.risks.best_constant
     always = f"Always “{shown_action(scenario, constant.action)}”{', limits aside' if scenario.limits else ''}"
     rows.append((always, number(words.shown(constant.risk), 3)))

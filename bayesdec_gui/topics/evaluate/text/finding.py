@@ -12,7 +12,7 @@ from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
-from bayesdec_gui.model.terms import shown_action, shown_class, terms
+from bayesdec_gui.model.terms import is_published_test, shown_action, shown_class, terms
 from bayesdec_gui.topics.evaluate.new_cases import evidence, leading_rates
 from bayesdec_gui.topics.evaluate.result import errors_of_cuts
 from bayesdec_gui.util.deferred import WORKING
@@ -43,6 +43,8 @@ def finding(analysis: Analysis) -> Finding | None:
     metrics, points = leading
     basis = metrics.performance.basis
     opening = "On new cases, this rule should" if basis == "held-out data" else f"On {BASES[basis]}, this rule would"
+    if is_published_test(analysis.scenario):
+        opening = "By the published figures, this rule would"
     if evaluator.positive is not None and points:
         clauses, figures = _of_a_test(analysis, evaluator, metrics, points)
     else:
