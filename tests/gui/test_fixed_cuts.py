@@ -17,7 +17,7 @@ def test_a_cut_is_typed_or_clicked_then_used_and_dropped(open_app):
     assert app.scenario.fixed_cuts.at == (12,) and app.scenario.trial_threshold is None
     app.fill("Second cut", "25")
     app.settle()
-    answer = app.details.toPlainText().replace("\xa0", " ")
+    answer = app.answer.replace("\xa0", " ")
     assert "≥ 12 and < 25" in answer and "Your cuts lose" in answer
 
     app.workspace("Evaluate")

@@ -1,6 +1,7 @@
 """Whatever becomes of the training file, the window shows the saved rule and says what happened."""
 
 import json
+import re
 import runpy
 
 import numpy as np
@@ -131,6 +132,8 @@ def test_a_rule_from_data_leads_with_its_loss_on_new_cases_until_something_is_ob
     app = open_app("marker")
     app.fill("Observed marker", "")
     app.settle()
-    assert app.answer.lstrip().startswith("On new cases, this rule's expected loss")
+    assert app.answer.lstrip().startswith("The rule") and re.search(
+        r"On new cases.*\n.*\n.*\n  Expected loss", app.answer
+    )
     app.fill("Observed marker", "3")
     assert app.answer.startswith("Decision: ")

@@ -245,11 +245,12 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     if not report.are_counted:
         is_stated = any(each.limit.confidence for each in report.standings)
         return ["A confidence changes nothing here, because the limits are solved on the model."] if is_stated else []
-    notes = [
-        f"To leave a margin for new cases, {rate_name(each.limit)} are kept to {percent(each.allowed)} here."
+    margins = [
+        f"{rate_name(each.limit)} are kept to {percent(each.allowed)}"
         for each in report.solution.constraints
         if each.allowed < each.limit.rate and not each.limit.in_each
     ]
+    notes = [f"To leave a margin for new cases, {join_words(margins)} here."] if margins else []
     if notes and report.solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation too, so the confidence is approximate."
     intervals = [

@@ -32,7 +32,9 @@ class HandoutDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export a handout", parent)
         self._analysis, self._shown, self._save = analysis, shown, save
-        self._lessons: dict[str, tuple[str, ...]] = {PLOTS[name].label: (name,) for name in handout_lesson_plots(analysis)}
+        self._lessons: dict[str, tuple[str, ...]] = {
+            PLOTS[name].label: (name,) for name in handout_lesson_plots(analysis)
+        }
         decisions = {} if self._lessons and is_only_a_lesson(analysis.scenario) else stacks_for(analysis)
         self._stacks = self._lessons | decisions if opens_as_lesson(analysis) else decisions | self._lessons
         self._plots, self._names = Chooser("Plots of the handout", list(self._stacks)), list[str]()
