@@ -35,7 +35,7 @@ _SWATCH_WIDTH = 20  # pixels
 _ENTRY_GAP = 14  # pixels after a legend entry
 _MAX_LEGEND_ENTRIES = 14
 _FEW_ENTRIES = 6
-_LEAST_INDENT = 4  # pixels, for text that needs the room above the left axis
+_LEAST_INDENT = 4.0  # pixels, for text that needs the room above the left axis
 
 
 class Piece(NamedTuple):
@@ -180,9 +180,9 @@ class TextBlock(pg.GraphicsWidget):
             return
         self._content, self._theme = (sentences, entries, width, indent), theme
         rows, self.placed = self._lay_out(sentences, [entries] if entries else [], indent, width)
-        kinds = [list(kind) for _, kind in groupby(entries, lambda entry: entry.is_shading)]
+        kinds: list[Sequence[Piece]] = [list(kind) for _, kind in groupby(entries, lambda entry: entry.is_shading)]
         others = [([entries], _LEAST_INDENT), (kinds, indent)] if len(kinds) > 1 else []
-        for groups, left in (*others, (kinds, _LEAST_INDENT)):
+        for groups, left in [*others, (kinds, _LEAST_INDENT)]:
             if rows > max(len(sentences), len(groups), 1):
                 fewer, placed = self._lay_out(sentences, groups, left, width)
                 if fewer < rows:
