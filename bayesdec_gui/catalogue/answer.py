@@ -5,7 +5,7 @@ from functools import partial
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases
 from bayesdec_gui.display.counts import rule_sentence
-from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, Strip, footnote
+from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Strip, footnote
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks

@@ -9,7 +9,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.catalogue.answer import decision_blocks, trial_blocks
 from bayesdec_gui.display.document import WAITING, Block, Figures, Grid, Heading, KeyFigure, Paragraph, footnote
-from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.display.formats import entered_text, number
 from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.editing.edits.losses import reject_costs
 from bayesdec_gui.model.learning_setup import Learning
@@ -98,7 +98,12 @@ def lesson_wording(analysis: Analysis) -> Wording:
     setup = setup_in(analysis)
     losses = loss_blocks(analysis) if setup.loss and not setup.is_regression else []
     if setup.is_stated:
-        return Wording([], _prior_tables(analysis.scenario), losses[:1], losses[1:])
+        return Wording(
+            footnote(f"The loss on an estimate is {setup.loss}." if setup.loss else ""),
+            _prior_tables(analysis.scenario),
+            losses[:1],
+            losses[1:],
+        )
     learnt = learnt_in(analysis)
     main = learnt.estimates[learnt.lesson.main_parameter]
     values = {"ML": main.ml, "MAP": main.map} | ({} if learnt.awaits_posterior else {"posterior mean": main.mean})
@@ -110,10 +115,12 @@ def lesson_wording(analysis: Analysis) -> Wording:
         details.append(table)
     if isinstance(learnt.lesson, ConjugateLesson) and setup.has_classes and analysis.scenario.observation:
         details += _action_blocks(analysis)
-    statement = f"{as_sentence(f'the task is to learn {TOPICS[setup.model]} from the cases below')} "
-    statement += f"{MEANINGS['ml']} {MEANINGS['map']}"
+    task = f"The task is to {'fit a' if setup.is_regression else 'learn'} {TOPICS[setup.model]} from the cases below."
+    statement = f"{task} {MEANINGS['ml']} {MEANINGS['map']}"
+    if setup.loss:
+        statement += f" The loss on an estimate is {setup.loss}."
     cases = [Heading(f"The cases: {setup.cases_used:,} of {len(setup.cases):,}"), *_case_blocks(setup)]
-    verdict = [
+    verdict: list[Block] = [
         Paragraph(f"Estimates of {'' if main.parameter.startswith('P(') else 'the '}{main.parameter}", quiet=True),
         figures,
     ]
@@ -124,7 +131,8 @@ def _prior_tables(scenario: Scenario) -> list[list[Block]]:
     """Return the table of the prior's parameters or of a stated truth's, if there are any."""
     cells = sheet_cells(prior_parameter_sheet(scenario, None))
     header, *rows = ([("" if each is None else entered_text(each)) for each in row] for row in cells)
-    title = "The truth" if scenario.learning is not None and scenario.learning.is_stated else "The prior"
+    is_stated = scenario.learning is not None and scenario.learning.is_stated
+    title = "The truth" if is_stated else "What is known" if header[1:] == ["known sd"] else "The prior"
     return [[Heading(title), Grid(rows, header)]] if rows else []
 
 

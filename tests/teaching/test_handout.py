@@ -73,3 +73,15 @@ def test_an_unknown_input_is_refused_with_the_list(command, tmp_path):
 def test_two_sliders_that_would_move_each_other_are_refused(tmp_path):
     with pytest.raises(bd.ScenarioError, match="vary only one"):
         bd.handout(examples()["cancer-screening"], tmp_path / "page.html", vary=["prior of cancer", "prior of healthy"])
+
+
+def test_long_legends_make_the_figure_taller_and_cut_nothing_off(handout, tmp_path):
+    names = [f"a rather long name of class number {k}" for k in range(8)]
+    feature = {"kind": "distribution", "name": "x"}
+    feature["per_class"] = [{"family": "normal", "mean": k, "sd": 1} for k in range(8)]
+    loss = [[float(i != j) for j in range(8)] for i in range(8)]
+    scenario = bd.Scenario(classes=names, priors=[1 / 8] * 8, features=[feature], actions=names, loss=loss)
+    assert "which leaves 0.875 for the other 7" in handout(scenario, f"prior of {names[0]}")
+    svg = (tmp_path / "page.html").read_text("utf-8").partition("</svg>")[0]
+    height = float(re.search(r'viewBox="0 0 \S+ ([\d.]+)"', svg)[1])
+    assert max(map(float, re.findall(r'transform="matrix\([^)]*,([\d.]+)\)"', svg))) < height

@@ -12,7 +12,7 @@ from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs, swept_i
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.display.formats import abbreviate, entered_text
+from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.files.handout.lesson import lesson_sliders
 from bayesdec_gui.files.handout.slider import Slider, capitalised, round_values, with_own_value
@@ -27,6 +27,7 @@ from bayesdec_gui.util.words import join_words
 
 MOST_SLIDERS = 4
 _MOST_POSITIONS = 41
+_MOST_RESCALED = 3  # more would push the plots out of sight, and the table has them all
 _OBSERVED = "observed {}"
 _OWN_THRESHOLD = "your threshold"
 
@@ -145,7 +146,9 @@ def _rescaled_text(scenario_input: ScenarioInput, value: float) -> str:
         for r, c in sheet.cells_summing_to_one(*cell)
         if (r, c) != cell
     ]
-    return f"which leaves {join_words(abbreviate(others))}" if others else ""
+    if len(others) > _MOST_RESCALED:
+        return f"which leaves {_written(scenario_input, round_significant(1 - value, 4))} for the other {len(others)}"
+    return f"which leaves {join_words(others)}" if others else ""
 
 
 def _input_slider(scenario_input: ScenarioInput, count: int) -> Slider:

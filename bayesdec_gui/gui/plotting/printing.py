@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QIODevice, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -14,7 +15,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import styled_charts
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.files.formats import BITMAPS
-from bayesdec_gui.files.paper import MM_PER_INCH, Paper
+from bayesdec_gui.files.paper import MM_PER_INCH, SIDE, Paper
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, LIGHT
 from bayesdec_gui.util.checks import ScenarioError
@@ -22,6 +23,7 @@ from bayesdec_gui.util.progress import Progress
 
 _LZW = 1  # the lossless compression of TIFF that journals ask for
 _LAYOUT_DPI = 96
+_LEAST_CURVE_HEIGHT = 55  # pixels, on a web page
 _METRES_PER_INCH = 0.0254
 Draw = Callable[[QPaintDevice], None]
 """Paints the figure so that it fills the given device."""
@@ -59,6 +61,23 @@ def render_figure(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -
     with printing_stack(figure, paper) as stack:
         lay_out(stack, analysis, figure)
         return file_content(stack, kind, paper, analysis.scenario.title)
+
+
+def page_figure(analysis: Analysis, figure: Figure, paper: Paper) -> bytes:
+    """Draw a figure as SVG for a web page, where it may be taller than the `paper`."""
+    with printing_stack(figure, paper) as stack:
+        return file_content(stack, "svg", _laid_out_for_page(stack, analysis, figure, paper), analysis.scenario.title)
+
+
+def _laid_out_for_page(stack: Stack, analysis: Analysis, figure: Figure, paper: Paper) -> Paper:
+    """Lay a figure out, and return its paper, made taller if long legends would leave the curves no room."""
+    lay_out(stack, analysis, figure)
+    if (height := stack.height_needed(_LEAST_CURVE_HEIGHT)) <= stack.height():
+        return paper
+    paper = replace(paper, height=min(paper.height * height / stack.height(), SIDE.high))
+    stack.resize(stack.width(), round(stack.width() * paper.height / paper.width))
+    lay_out(stack, analysis, figure)
+    return paper
 
 
 def file_content(stack: Stack, kind: str, paper: Paper, title: str) -> bytes:
@@ -156,15 +175,15 @@ def handout(analysis: Analysis, vary: Sequence[str], figure: Figure | None, prog
     from bayesdec_gui.files.handout.page import handout_page
 
     with ExitStack() as held:
-        stacks: list[Stack] = []
+        kept: list[tuple[Stack, Paper]] = []
 
         def svg(variant: Analysis, shown: Figure, paper: Paper) -> bytes:
-            if not stacks:
-                stacks.append(held.enter_context(printing_stack(shown, paper)))
-                lay_out(stacks[0], variant, shown)
-            else:  # the axes know their sizes by now, so a frame is painted only once
-                stacks[0].display(styled_charts(variant, shown), LIGHT)
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            return file_content(stacks[0], "svg", paper, "")
+            if not kept:
+                stack = held.enter_context(printing_stack(shown, paper))
+                kept.append((stack, _laid_out_for_page(stack, variant, shown, paper)))
+            stack, paper = kept[0]
+            stack.display(styled_charts(variant, shown), LIGHT)  # the axes know their sizes, so it is painted only once
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            return file_content(stack, "svg", paper, "")
 
         return handout_page(analysis, vary, svg, figure, progress)

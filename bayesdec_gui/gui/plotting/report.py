@@ -28,7 +28,13 @@ from bayesdec_gui.files.pages import Piece, paper_colour
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.report import Picture, Report, pieces_of, report_html, report_of
 from bayesdec_gui.gui.plotting.pdf_links import address_of, with_page_links
-from bayesdec_gui.gui.plotting.printing import lay_out, paint_stack, printing_stack, render_figure, screen_dpi
+from bayesdec_gui.gui.plotting.printing import (
+    lay_out,
+    page_figure,
+    paint_stack,
+    printing_stack,
+    screen_dpi,
+)
 from bayesdec_gui.gui.widgets.theme import LIGHT
 from bayesdec_gui.gui.widgets.working import Working
 
@@ -67,7 +73,7 @@ def report(contents: Contents, kind: str) -> bytes:
     """Return the content of the report's file. `kind` is "html" or "pdf"."""
     found = report_of(contents)
     if kind == "html":
-        return report_html(found, lambda analysis, figure, paper: render_figure(analysis, figure, "svg", paper))
+        return report_html(found, page_figure)
     return with_page_links(_pdf(found.title, partial(_report_pages, found)))
 
 

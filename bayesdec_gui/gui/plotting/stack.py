@@ -103,6 +103,11 @@ class Stack(pg.GraphicsView):
             for i, panes in enumerate(filter(None, (self.panes[:first], self.panes[first:]))):
                 _arrange_column(panes, i * width + _LEFT, width - _LEFT - _RIGHT, height)
 
+    def height_needed(self, curve_height: int) -> int:
+        """Return the height in pixels at which each chart has so much for its curves, if they are in one column."""
+        rows, width = _rows(self.panes), self.width() - _LEFT - _RIGHT
+        return _TOP + sum(_lay_out_row(row, width)[2] + curve_height + _GAP for row in rows) - _GAP
+
     def _report_zoom(self) -> None:
         self.zoomed.emit(self.sender().viewRange())
 

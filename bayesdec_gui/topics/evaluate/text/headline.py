@@ -30,6 +30,8 @@ from bayesdec_gui.util.deferred import Pending, Unavailable
 
 _MOST_SHARES = 6
 
+_UNNAMED_REJECT = f"“{REJECT}”", "“leave undecided”"
+
 
 def headline_blocks(analysis: Analysis) -> list[Block]:
     """Return a heading that names the cases, up to three figures and any note; or nothing if there are no cases.
@@ -124,5 +126,5 @@ def _between_notes(analysis: Analysis, performance: Performance, points: list[Op
     if not between:
         return []
     names = " or ".join(f"“{shown_action(analysis.scenario, analysis.policy.actions[a])}”" for a in between)
-    fate = "are left undecided" if names == f"“{REJECT}”" and analysis.losses.rejects else f"get {names}"
+    fate = "are left undecided" if between == [analysis.policy.reject] and names in _UNNAMED_REJECT else f"get {names}"
     return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, and count as no error."]
