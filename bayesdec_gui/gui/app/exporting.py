@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,13 +10,15 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Grid
 from bayesdec_gui.display.formats import as_sentence
+from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import show_error
-from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results, wait_for_rule
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_results, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.progress import Cancelled
 
 
@@ -86,7 +89,12 @@ class Exports:
 
         self._documents.finish_typing()
         with suppress(Cancelled):
-            ReportDialog(self._wait_for_results(lambda _: None), self._documents.export, self._window).open()
+            analysis = self._controller.analysis
+            if isinstance(analysis.rows, Pending):  # or the sections that need the rows would not be offered
+                read = partial(analysis_with_data, analysis.scenario, checks=analysis.checks)
+                analysis = wait_for(self._window, "Reading the data…", read)
+            solved = wait_for_results(self._window, analysis, lambda _: None)
+            ReportDialog(solved, self._documents.export, self._window).open()
 
     def plan(self) -> None:
         """Ask for a file name, and write the best plan of tests there as code."""

@@ -23,13 +23,14 @@ def assumption_blocks(analysis: Analysis, has_inputs: bool) -> list[Block]:
     scenario, payoff = analysis.scenario, terms(analysis.scenario).payoff
     is_small = len(scenario.classes) <= _MOST_CLASSES and len(scenario.actions) <= _MOST_ACTIONS
     has_table = is_small and not states_no_costs(scenario)
+    prices = join_words(abbreviate([f"{entered_text(x)} for {name}" for name, x in scenario.prices.items()]))
     rows = {
         "Prevalence" if uses_plain_words(scenario) else "Priors": _priors_text(analysis),
         "Model" if table_of_rule(scenario) is None else "Data": _evidence_text(analysis),
         "Limits": "" if scenario.limits else "None.",  # each has a line of its own, with how the rule stands
         "Undecided": _reject_text(analysis),
         "Values": _values_text(analysis),
-        "Prices": join_words(abbreviate([f"{name} {entered_text(x)}" for name, x in scenario.prices.items()])),
+        "Prices": f"{prices}, which the {terms(scenario).risk} here leaves out." if prices else "",
         payoff.capitalize(): "Of each action, by true class:" if has_table else _losses_text(analysis, has_inputs),
     }
     listed = Grid([row for row in rows.items() if row[1]], text_columns=2)

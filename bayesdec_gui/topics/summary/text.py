@@ -112,6 +112,8 @@ def _baseline_text(analysis: Analysis) -> str:
     performance = None if (deferred := headline(analysis)) is None else analysis.peek(deferred)
     if performance is None or not uses_plain_words(analysis.scenario) or states_no_costs(analysis.scenario):
         return ""
+    if performance.losses.per_case and performance.losses.mean_over_rows is None:
+        return ""  # it would be that of one typical case, and the figures above are of all the rows
     words, (action, risk) = terms(analysis.scenario), performance.best_constant
     name = plainly(coloured_actions(analysis)[action])
     return f"The best single action, “{name}” for every case, has an {words.risk} of {number(words.shown(risk), 3)}."
