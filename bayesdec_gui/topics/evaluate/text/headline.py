@@ -94,7 +94,7 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
             figures.append(_rate(analysis, "error rate", performance, performance.error_cells))
         if analysis.losses.rejects:
             figures.append(_rate(analysis, "undecided", performance, performance.reject_cells))
-        if scenario.features and not is_plain:
+        if scenario.features and not is_plain and performance.counts is None:
             figures.append(KeyFigure(f"{words.payoff} without x", number(words.shown(performance.best_constant[1]))))
     if performance.losses.per_case and performance.counts is None:
         notes.append(f"With every case at {typical_text(scenario)}.")
