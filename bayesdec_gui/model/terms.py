@@ -27,6 +27,8 @@ class Terms:
     """The word for how common a class is: "prior" or "prevalence"."""
     priors: str = "priors"
     """The same for all of the classes."""
+    digits: int = 4
+    """The significant digits of a mean loss. An exercise is checked to four, and data seldom support three."""
 
     def shown(self, loss: float) -> float:
         """Return a loss as the user sees it: unchanged, or negated if the user stated utilities."""
@@ -36,7 +38,7 @@ class Terms:
 _LOSS = Terms(1.0, "loss", "expected loss", "Expected loss (risk)", "R", "least")
 _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "highest")
 _PLAIN_LOSS, _PLAIN_UTILITY = (
-    replace(each, heading=each.risk.capitalize(), prior="prevalence", priors="prevalences")
+    replace(each, heading=each.risk.capitalize(), prior="prevalence", priors="prevalences", digits=3)
     for each in (_LOSS, _UTILITY)
 )
 _CODES = {"0", "1", "-1", "true", "false"}

@@ -20,6 +20,7 @@ from bayesdec_gui.editing.edits.repeats import with_repeats
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.topics.evaluate.text.details import evaluation_blocks
+from bayesdec_gui.topics.evaluate.text.headline import headline_blocks
 from bayesdec_gui.util.deferred import Pending
 from problems import checked_fraud, normal, on_a_line
 
@@ -112,10 +113,10 @@ def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, 
 
 def test_without_its_rows_a_rule_tells_its_saved_figures_from_the_models(tmp_path):
     analysis = reopened(tmp_path, "deleted", loss={"fraud": [0, "amount"], "good": [2, 0]})
-    answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (overall_blocks, evaluation_blocks))
+    answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (headline_blocks, evaluation_blocks))
     saved = analysis.scenario.rule.on_new_cases
     risk = f"{np.dot(saved.priors, saved.class_risks):.3g}"
-    assert answer.startswith(f"On new cases, this rule's expected loss should be {risk}")
+    assert answer.startswith("On new cases") and risk in answer
     assert f"Expected loss On new cases {risk}" in evaluation
     assert "On the model, it is" in evaluation
     assert "These take every case at amount =" in evaluation

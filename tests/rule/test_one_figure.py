@@ -70,7 +70,7 @@ def test_the_users_cut_has_one_risk(payments, make, miss):
     assert found["trial"]["excess_risk"] == pytest.approx(risk - found["evaluation"]["risk"])
     assert found["trial"]["sensitivity"] == pytest.approx(is_stopped[is_fraud].mean())
     assert not {"trial_rates", "cut_in_use", "cap"} & set(found)
-    assert str(evaluation).count(f"{risk:.4g}") >= 2
+    assert str(evaluation).count(f"{risk:.3g}") >= 2
 
 
 def test_a_cut_on_the_likelihood_ratio_under_the_model():

@@ -44,7 +44,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
             ColouredName(name, k),
             percent(scenario.priors[k]) if is_plain else entered_text(scenario.priors[k]),
             approx + write(round(prior, 3) if is_approximate else prior),
-            number(words.shown(found.present_class_risks[name])),
+            number(words.shown(found.present_class_risks[name]), words.digits),
         )
         for k, (name, prior) in enumerate(found.priors.items())
     ]

@@ -38,7 +38,12 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
         error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.payoff}"
     scores = {"Yours": figures.own, error_name: figures.least_error, risk_name: figures.least_risk}
     rows = [
-        (name, _thresholds_text(each.thresholds, line), probability(each.error, 4), number(words.shown(each.risk)))
+        (
+            name,
+            _thresholds_text(each.thresholds, line),
+            probability(each.error, 4),
+            number(words.shown(each.risk), words.digits),
+        )
         for name, each in scores.items()
         if each is not None
     ]
@@ -55,7 +60,10 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Heading("Your threshold")]
     if figures.in_place_of_cuts:
         texts = edge_texts(line)
-        edges = [(f"in place of {texts[cut]}", number(words.shown(risk))) for cut, risk in figures.in_place_of_cuts]
+        edges = [
+            (f"in place of {texts[cut]}", number(words.shown(risk), words.digits))
+            for cut, risk in figures.in_place_of_cuts
+        ]
         blocks.append(Grid(edges, ("x̂ as one of the rule's cuts", words.risk)))
     return [*blocks, Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
 
@@ -108,8 +116,11 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     else:
         comparison = f"It loses {approx}{number(excess, 3)} per case against {rival}."
     rows = [
-        (f"Your threshold, {trial_label(trial.at, analysis.line)}", approx + number(words.shown(cut.figures.own.risk))),
-        (rival.capitalize(), approx + number(words.shown(cut.rule_risk))),
+        (
+            f"Your threshold, {trial_label(trial.at, analysis.line)}",
+            approx + number(words.shown(cut.figures.own.risk), words.digits),
+        ),
+        (rival.capitalize(), approx + number(words.shown(cut.rule_risk), words.digits)),
     ]
     notes = []
     if len(analysis.policy.actions) > 2:

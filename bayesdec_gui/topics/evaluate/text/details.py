@@ -64,7 +64,7 @@ def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     risks, rows = report.risks, list[tuple[str, str]]()
 
     def cell(risk: float, interval: Interval | UnsetType | None) -> str:
-        return number_cell(words.shown(risk), map(words.shown, interval) if interval else None)
+        return number_cell(words.shown(risk), map(words.shown, interval) if interval else None, words.digits)
 
     expected = None if analysis.checks.on_model or evaluator.needs_no_folds else on_new_cases(analysis)
     if expected is not None and not report.why_not_cross_validated:
@@ -77,7 +77,7 @@ def _loss_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
         rows.append((name, risk_cells(report, words)[0] if is_sampled else own))
     constant = report.risks.best_constant
     always = f"Always “{shown_action(scenario, constant.action)}”{', limits aside' if scenario.limits else ''}"
-    rows.append((always, number(words.shown(constant.risk), 3)))
+    rows.append((always, number(words.shown(constant.risk), words.digits)))
     notes = [*risk_notes(report), *typical_case_notes(scenario, report.performance)]
     return [Grid(rows, ("", words.risk.capitalize())), *footnote(*notes)]
 
@@ -124,7 +124,7 @@ def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
     action = shown_action(analysis.scenario, constant.action)
     answer = (
         f"On {cases}, {subject} is {own}. Always choosing "
-        f"“{action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk), 3)}."
+        f"“{action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk), words.digits)}."
     )
     notes = [*risk_notes(report), *typical_case_notes(analysis.scenario, report.performance)]
     return [
@@ -164,7 +164,7 @@ def _simpler_rule_blocks(
         risks["The highest score, as given" if len(scores.names) > 1 else usual] = found.as_given.risk
     risks["Acting on the likeliest class"] = found.likeliest_class_risk
     rows = [
-        (name, WAITING if risk is None else approximately(evaluator.sampled) + number(words.shown(risk), 3))
+        (name, WAITING if risk is None else approximately(evaluator.sampled) + number(words.shown(risk), words.digits))
         for name, risk in risks.items()
     ]
     return [

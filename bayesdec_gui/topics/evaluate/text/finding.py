@@ -90,7 +90,7 @@ def _of_a_test(
 def _of_any_rule(analysis: Analysis, performance: Performance) -> tuple[list[str], list[KeyFigure]]:
     """Describe a rule by its loss, its errors and what it leaves undecided."""
     words = terms(analysis.scenario)
-    risk = number(words.shown(performance.risk), 3)
+    risk = number(words.shown(performance.risk), words.digits)
     clauses, figures = [f"{'lose' if words.sign > 0 else 'gain'} {risk} a case"], []
     figures.append(KeyFigure(words.risk, risk))
     if performance.error_rate is not None:

@@ -86,7 +86,7 @@ def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = 
         *free_rejection_notes(analysis.losses),
         f"{how}, at your prevalence.{brackets}",
     ]
-    risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
+    risk = words.risk.capitalize(), number(words.shown(expected.performance.risk), words.digits) + interval
     tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
     estimates = _estimate_blocks(analysis, expected.performance)
     return [Heading(cases_title(analysis)), *tables, *estimates, *(Paragraph(note, quiet=True) for note in notes)]
@@ -164,7 +164,7 @@ def risk_cells(report: RiskReport, words: Terms) -> tuple[str, str]:
     risk, interval = words.sign * risks.risk, loss_interval_text(risks.risk_interval or None, words.sign)
     if report.performance.method == "quasi-Monte Carlo":
         return with_error(risk, report.performance.risk_error), interval
-    return approximately(risks.sampled) + number(risk), interval
+    return approximately(risks.sampled) + number(risk, words.digits), interval
 
 
 def expectation_blocks(analysis: Analysis) -> list[Block]:
@@ -174,7 +174,7 @@ def expectation_blocks(analysis: Analysis) -> list[Block]:
         if (deferred := on_new_cases(analysis)) is None:
             return []
         performance, interval = analysis.need(deferred)
-        risk = f"{number(words.shown(performance.risk), 3)} a case"
+        risk = f"{number(words.shown(performance.risk), words.digits)} a case"
         risk += f" (95% interval {loss_interval_text(interval, words.sign)})" if interval else ""
     except Pending:
         risk = WAITING
@@ -221,7 +221,7 @@ def accurate_risk(performance: Performance, words: Terms) -> str:
     """Format the rule's risk to the accuracy of the method that computed it."""
     format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
     risk, error = words.sign * performance.risk, performance.risk_error
-    return format_with_error(risk, error) if format_with_error and error else number(risk)
+    return format_with_error(risk, error) if format_with_error and error else number(risk, words.digits)
 
 
 def _risk_row(scenario: Scenario, performance: Performance) -> tuple[str, str]:
