@@ -156,6 +156,7 @@ def test_the_answer_after_edits_equals_a_fresh_one(open_app, name):
 
 def test_an_edit_replaces_the_answers_numbers_without_parsing_it_again(open_app, monkeypatch):
     app = open_app()
+    assert "below 4.202" in app.answer  # which opens its folds
     monkeypatch.delattr(QTextCursor, "insertHtml")
     app.type_into("priors", 0, 0, "0.31")
     assert f"below {5 - np.log(0.31 / 0.69 * 0.92 / 0.08) / 2:.3f}" in app.answer

@@ -10,7 +10,7 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import detail_blocks
+from bayesdec_gui.catalogue.answer import detail_blocks, glance_blocks
 from bayesdec_gui.catalogue.plots import CURVES, PLOTS, charts, plots_for
 from bayesdec_gui.catalogue.result_section import Request
 from bayesdec_gui.catalogue.sections import SECTIONS, questions_for, results, sections_for
@@ -112,10 +112,10 @@ def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, 
 
 def test_without_its_rows_a_rule_tells_its_saved_figures_from_the_models(tmp_path):
     analysis = reopened(tmp_path, "deleted", loss={"fraud": [0, "amount"], "good": [2, 0]})
-    answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (overall_blocks, evaluation_blocks))
+    answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (glance_blocks, evaluation_blocks))
     saved = analysis.scenario.rule.on_new_cases
     risk = f"{np.dot(saved.priors, saved.class_risks):.3g}"
-    assert answer.startswith(f"On new cases, this rule's expected loss should be {risk}")
+    assert f"Expected loss {risk}" in answer.partition("On new cases")[2]
     assert f"Expected loss On new cases {risk}" in evaluation
     assert "On the model, it is" in evaluation
     assert "These take every case at amount =" in evaluation
