@@ -24,7 +24,7 @@ def answer(app):
 
 def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
     app = open_app(on_a_line(normal(0), normal(2), loss=[[0, 1], [5, 0]], observation={"x": 0.5}))
-    assert "most sensitive to the" in asked(app, "change this decision") and "0.6478" not in answer(app)
+    assert "inputs can change it" in asked(app, "change this decision") and "0.6478" not in answer(app)
     marks = app.plots.panes[0].chart.marks
     assert "say A if > 0.6478" in [each.label for each in marks if isinstance(each, Patch)]
     (lane,) = (each.at.y for each in marks if isinstance(each, Note) and each.text.endswith("= 5"))

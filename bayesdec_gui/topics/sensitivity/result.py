@@ -11,7 +11,6 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.analysis.scope import refuse_if, why_no_variants
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.obstacles import LimitsNotMet
@@ -50,11 +49,6 @@ class Sensitivities:
     insensitive: list[Sensitivity]
     skipped: Skipped
     """The kind of input that was not searched, if any."""
-
-    @property
-    def foremost(self) -> list[Sensitivity]:
-        """The sensitive inputs, with those last that the user hardly thinks of as a choice."""
-        return sorted(self.sensitive, key=lambda each: _is_minor(each.scenario_input))
 
 
 def sensitivities(analysis: Analysis) -> Deferred[Sensitivities]:
@@ -151,10 +145,3 @@ def _is_searched(scenario_input: ScenarioInput, skipped: Skipped) -> bool:
         if skipped == "correlations" and scenario_input.name.startswith("correlation"):
             return False
     return not scenario_input.is_redundant
-
-
-def _is_minor(scenario_input: ScenarioInput) -> bool:
-    """Return whether the input is 0 or a calibration's parameter."""
-    table, position, _ = scenario_input.place
-    is_calibration = table == "likelihood" and isinstance(scenario_input.sheet.scenario.features[position], Scores)
-    return is_calibration or not scenario_input.value
