@@ -70,7 +70,8 @@ def test_a_missing_score_gets_the_mix_of_the_rows_that_had_none_and_other_poster
     assert posteriors[0] == pytest.approx((gaps.sum() + 2 * rows["y"].mean()) / (len(gaps) + 2))
     assert posteriors[1:] == pytest.approx(bd.decide(complete, tried).posteriors[1:, 1])
     assert scenario.priors[1] == pytest.approx(rows["y"].mean())
-    assert f"With no s: {bd.decide(scenario, tried).actions[0]}" in str(bd.evaluate(scenario, at={"s": None}))
+    assert bd.decide(scenario, tried).actions[0] == "say 0"
+    assert "With no s: say y = 0" in str(bd.evaluate(scenario, at={"s": None}))
 
 
 @pytest.mark.parametrize("seed", range(4))
