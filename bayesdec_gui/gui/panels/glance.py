@@ -87,7 +87,7 @@ def draw_blocks(page: Drawing, blocks: Sequence[Block]) -> None:
 def _draw_heading(page: Drawing, text: str) -> None:
     """Draw a heading, with whatever follows its first comma as a quieter remark."""
     title, _, remark = text.partition(", ")
-    page.y += (3 if page.y else 2) * _PAD
+    page.y += 2 * _PAD + (2 if page.y else 0)
     page.write(title, 0, page.width, face=page.bold)
     left = page.bold.width(f"{title}  ")
     if remark and left + page.plain.width(remark) > page.width:

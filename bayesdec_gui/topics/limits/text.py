@@ -78,7 +78,18 @@ def limit_ticks(analysis: Analysis) -> list[Block]:
         return blocks
     if report.obstacle is not None:
         return [*blocks, _obstacle_paragraph(analysis, report.obstacle)]
-    return [*blocks, *_count_blocks(analysis), *_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
+    return [*blocks, *_count_blocks(analysis), *_brief_confidence(report), *map(Paragraph, _row_notes(report))]
+
+
+def _brief_confidence(report: LimitReport) -> list[Block]:
+    """Say the same as `_confidence_blocks`, in one line if every limit has the confidence that was asked for."""
+    levels = {
+        None if figures.groups or figures.confidence_lowered_by else figures.confidence or None
+        for _, figures, _ in report.standings
+    }
+    if report.are_counted and len(levels) == 1 and (level := levels.pop()):
+        return [Paragraph(f"{percent_text(level)} confidence on new cases.", quiet=True)]
+    return _confidence_blocks(report)
 
 
 def _obstacle_paragraph(analysis: Analysis, obstacle: Obstacle) -> Paragraph:
