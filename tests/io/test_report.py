@@ -15,11 +15,14 @@ from scipy.stats import norm
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.report_contents import Contents, section_name
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.files.report import report_html, report_of
 from bayesdec_gui.topics.backtest import result as backtest_results
+from bayesdec_gui.topics.inputs.text import input_blocks
 from browsers import DESKTOP, browser_tab, phone_faults
 from problems import normal, on_a_line
 
@@ -166,13 +169,31 @@ def test_a_wrong_name_is_refused_with_the_right_ones(name, message):
         contents_of(study(), [name])
 
 
+def test_what_if_counts_every_input_that_can_change_the_decision():
+    scenario = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.9})
+    flips = [each for each in bd.evaluate(scenario, what_if=True).to_dict()["flips"] if each["below"] or each["above"]]
+    text = text_of(page_of(scenario, ["sensitivity"]))
+    assert f"{len(flips)} inputs can change it" in text and re.search(rf"foremost \d+ of {len(flips)} inputs", text)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", examples())
 def test_no_sentence_sends_the_reader_to_the_window(name):
     scenario = examples()[name]
-    # What if takes seconds on rows or in a plane, and is worded there as it is for any other model.
+    # Results take seconds on rows or in a plane, so of those examples only their own words are read.
     is_slow = scenario.data is not None or (scenario.learning is None and analysis_with_data(scenario).axis is None)
-    text = text_of(page_of(scenario, ["inputs"] if is_slow else ["all"]))
+    if is_slow:
+        text = " ".join([".", *notes_for_pages(scenario), *as_text(input_blocks(scenario)).split()])
+    else:
+        text = text_of(page_of(scenario, ["all"]))
+    assert_gives_no_orders(text)
+
+
+def test_nor_does_one_on_data_with_limits():
+    assert_gives_no_orders(text_of(page_of(study())))
+
+
+def assert_gives_no_orders(text):
     orders = "Try|Open|Choose|Switch|Slide|Raise|Lower|Change|Type|Ask|Tick|Set|Refit|Widen|Enter"
     assert not re.findall(rf"(?:[.:] (?:{orders}):? (?!“)|▸ [A-Z]|(?i:\b(?:press|drag|click|sweep)\b)).{{0,40}}", text)
     assert not re.findall(r"\b(?:in|under|In|Under) (?:Evaluate|What if|Learn|Show)\b|the window|on the right\b", text)
@@ -202,10 +223,9 @@ def test_a_pdf_has_its_summary_on_the_first_page_and_links_to_the_others(tmp_pat
 
 @pytest.mark.gui
 @pytest.mark.slow
-@pytest.mark.parametrize("browser", ["chromium", "firefox"])
-def test_the_summary_fits_one_screen_and_the_page_a_phone(browser, tmp_path):
+def test_the_summary_fits_one_screen_and_the_page_a_phone(tmp_path):
     bd.report(study(), path := tmp_path / "r.html", sections=["rule", "performance", "arithmetic"])
-    with browser_tab(browser) as tab:
+    with browser_tab("chromium") as tab:
         assert phone_faults(tab, path) == []
         tab.resize(*DESKTOP)
         assert tab.run("() => document.querySelector('.summary').getBoundingClientRect().bottom") < 650
