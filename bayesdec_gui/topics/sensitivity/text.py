@@ -104,13 +104,10 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
 
 
 def _extent_text(found: Sensitivities) -> str:
-    """Say how many inputs can change the action and which does so soonest, even if that is a calibration's or a 0."""
-    nearest, foremost = found.sensitive[0].scenario_input.name, found.foremost[0].scenario_input.name
+    """Say how many inputs can change the action."""
     count = len(found.sensitive)
     text = f"{count:,} inputs can change it" if count > 1 else "One input can change it"
-    text += f", not counting the {found.skipped}" * bool(found.skipped)
-    text += f". It is most sensitive to the {nearest}"
-    return text + f", and apart from zeros and the calibration, to the {foremost}" * (nearest != foremost) + "."
+    return text + f", not counting the {found.skipped}" * bool(found.skipped) + "."
 
 
 def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, ColouredName]) -> Grid:
