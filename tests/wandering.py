@@ -75,6 +75,9 @@ class Wanderer:
 
     def pick(self, kind):
         found = [w for w in self.app.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
+        if not found and not self.tabs.shows_decision:  # a lesson hides the side panels, which have one of each
+            self.app.workspace("Decide")
+            return self.pick(kind)
         return self.random.choice(found) if found else None
 
     def cell(self):
@@ -242,16 +245,8 @@ class Wanderer:
         for chart in charts(self.fresh, replace(section.figure, scale=self.controller.axis_scale)).values():
             np.testing.assert_equal(drawn(section.plots.panes[0].chart), drawn(in_positions(chart)))
 
-    def check(self):
-        on_model = self.controller.analysis.checks.on_model
-        if self.fresh is None or self.fresh.scenario is not self.app.scenario or self.fresh.checks.on_model != on_model:
-            checks = PageSources().checks(self.app.scenario, on_model)
-            # A deep copy of the rows has an empty cache, so a stale entry in theirs would show.
-            rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
-            self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort, checks=checks)
+    def check_the_side_panels(self):
         app, fresh = self.app, self.fresh
-        assert not self.controller.background.halt_reason
-        assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
         wanted = [
             [
                 [each if each is None else cell_text(sheet, r, c) for c, each in enumerate(row)]
@@ -267,6 +262,19 @@ class Wanderer:
         reader = app.details
         assert reader.toPlainText().split() == plain(detail_blocks(fresh), reader)
         assert app.at_a_glance.endswith(as_text(glance_blocks(fresh)))
+
+    def check(self):
+        on_model = self.controller.analysis.checks.on_model
+        if self.fresh is None or self.fresh.scenario is not self.app.scenario or self.fresh.checks.on_model != on_model:
+            checks = PageSources().checks(self.app.scenario, on_model)
+            # A deep copy of the rows has an empty cache, so a stale entry in theirs would show.
+            rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
+            self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort, checks=checks)
+        app, fresh = self.app, self.fresh
+        assert not self.controller.background.halt_reason
+        assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
+        if self.tabs.shows_decision:
+            self.check_the_side_panels()
         page = self.tabs._workspaces[self.tabs.title]
         if self.tabs.title == "Evaluate":
             self.check_the_page(page)
@@ -279,7 +287,7 @@ class Wanderer:
             analysis, Request("window", figure=page.figure)
         )
         if self.tabs.title in words:
-            reader = page.findChild(ResultsBrowser)
+            reader = page._reader
             assert reader.toPlainText().split() == plain(words[self.tabs.title](fresh), reader)
         if panes := getattr(page.findChild(QGraphicsView), "panes", None):
             ranges = {chart.x_label: chart.x_range for chart in page._shown.values() if chart.zooms}
