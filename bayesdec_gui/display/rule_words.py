@@ -13,7 +13,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario, per_case_names
-from bayesdec_gui.model.terms import shown_action, shown_actions
+from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -116,5 +116,5 @@ def chance_writer(scenario: Scenario) -> Callable[[float], str]:
 
 def posterior_name(scenario: Scenario, k: int) -> str:
     """Return what to call class k's probability, given whatever the scenario has to observe."""
-    name = scenario.classes[k]
+    name = shown_class(scenario, scenario.classes[k])
     return f"probability of {name}" if uses_plain_words(scenario) else f"P({name}{'|x' * bool(scenario.features)})"

@@ -47,7 +47,7 @@ def test_a_cut_is_shown_with_its_operator_and_enough_digits():
     (cut,) = evaluated(scenario)["thresholds"]
     assert (0.12341 < cut["at"] <= 0.12344, cut["operator"]) == (True, ">=")
     assert f"≥ {cut['at']} " in str(bd.evaluate(scenario))
-    printed = re.search(r"[>≥] ([\d.]+) +say 1", str(bd.evaluate(scored([0, 1], [0.12341, 0.12344]))))
+    printed = re.search(r"[>≥] ([\d.]+) +say y = 1", str(bd.evaluate(scored([0, 1], [0.12341, 0.12344]))))
     assert 0.12341 < float(printed[1]) < 0.12344
 
 

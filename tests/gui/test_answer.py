@@ -86,7 +86,6 @@ def test_the_fraud_example_needs_no_scrolling_and_cuts_off_no_word(open_app):
     app.wait_until(lambda: "Sensitivity" in app.at_a_glance and "✓ missed fraud" in app.at_a_glance)
     app.settle()
     page = app.window.findChild(Answer).findChild(QScrollArea)
-    print(page.height(), app.window.findChild(Answer).height(), page.widget().height())
     assert page.widget().height() <= page.viewport().height()
     words = [each for name in ("verdict", "glance") for each in painted(app, name)._drawing.words]
     assert all(each.shown == each.in_full for each in words)

@@ -1,6 +1,7 @@
 """A widget that paints text and boxes directly, which is several times quicker than laying out rich text."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QEvent, QRect, Qt
@@ -18,32 +19,31 @@ LEFT, CENTRE, RIGHT = (
     int(each) for each in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
 )
 _WRAP, _MIDDLE = int(Qt.TextFlag.TextWordWrap), int(Qt.AlignmentFlag.AlignVCenter)
+_REMEMBERED = 256  # texts
 _LARGE = 1.5  # times the usual size of text
 
 
-class Face(NamedTuple):
-    """Holds a font with its measures."""
+class Face:
+    """Holds a font at some weight and size, and measures texts. It remembers them, since an edit changes few."""
 
-    font: QFont
-    metrics: QFontMetrics
-    line: int
-    """The height of one line."""
+    def __init__(self, font: QFont, weight: QFont.Weight = QFont.Weight.Normal, scale: float = 1.0) -> None:
+        self.font = QFont(font)
+        self.font.setWeight(weight)
+        self.font.setPointSizeF(font.pointSizeF() * scale)
+        self.metrics = metrics = QFontMetrics(self.font)
+        self.line = metrics.height() + 1
 
-    @classmethod
-    def of(cls, font: QFont, weight: QFont.Weight = QFont.Weight.Normal, scale: float = 1.0) -> "Face":
-        """Make a face from a font at another weight or size."""
-        font = QFont(font)
-        font.setWeight(weight)
-        font.setPointSizeF(font.pointSizeF() * scale)
-        return cls(font, metrics := QFontMetrics(font), metrics.height() + 1)
+        @lru_cache(maxsize=_REMEMBERED)
+        def width(text: str) -> int:
+            """Return the width of a text on one line."""
+            return metrics.horizontalAdvance(text) + 1
 
-    def width(self, text: str) -> int:
-        """Return the width of a text on one line."""
-        return self.metrics.horizontalAdvance(text) + 1
+        @lru_cache(maxsize=_REMEMBERED)
+        def wrapped(text: str, room: float) -> QRect:
+            """Return the bounds of a text that is wrapped to fit. They are wider than the room if one word is."""
+            return metrics.boundingRect(QRect(0, 0, int(room), 0), _WRAP, text)
 
-    def wrapped(self, text: str, width: float) -> QRect:
-        """Return the bounds of a text that is wrapped to a width. They are wider if one word is."""
-        return self.metrics.boundingRect(QRect(0, 0, int(width), 0), _WRAP, text)
+        self.width, self.wrapped = width, wrapped
 
 
 class _Words(NamedTuple):
@@ -130,7 +130,7 @@ class Canvas(QWidget):
     def _lay_out(self) -> None:
         if self._faces is None:
             font, heavy = self.font(), QFont.Weight.DemiBold
-            self._faces = Face.of(font), Face.of(font, heavy), Face.of(font, heavy, _LARGE)
+            self._faces = Face(font), Face(font, heavy), Face(font, heavy, _LARGE)
         self._drawing = drawing = Drawing(self.width(), theme_of(self), self._faces)
         if self._content is not None and self._draw is not None:
             self._draw(drawing, self._content)

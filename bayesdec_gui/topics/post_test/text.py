@@ -38,7 +38,7 @@ def post_test_blocks(analysis: Analysis) -> list[Block]:
 
 def brief_blocks(analysis: Analysis) -> list[Block]:
     """Say at a glance whether to test, between which pre-test probabilities that pays, and what each result means."""
-    found, actions = post_test(analysis), {each.text: each for each in coloured_actions(analysis)[:-1]}
+    found, actions = post_test(analysis), _actions_by_name(analysis)
     blocks: list[Block] = []
     if thresholds := found.thresholds:
         unused_colour = max(1, *(each.colour_id for each in actions.values())) + 1
@@ -63,8 +63,12 @@ def brief_blocks(analysis: Analysis) -> list[Block]:
     return blocks[:-1]
 
 
+def _actions_by_name(analysis: Analysis) -> dict[str, ColouredName]:
+    return dict(zip(analysis.losses.actions, coloured_actions(analysis), strict=False))
+
+
 def _blocks(analysis: Analysis) -> list[Block]:
-    found, actions = post_test(analysis), {each.text: each for each in coloured_actions(analysis)[:-1]}
+    found, actions = post_test(analysis), _actions_by_name(analysis)
     rows: list[list[str | ColouredName]] = []
     for each in found.results:
         action = [actions[each.action]] if each.action else []

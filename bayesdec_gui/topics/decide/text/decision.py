@@ -67,7 +67,7 @@ def _by_probability(analysis: Analysis) -> str:
         k = int((case.posteriors * extra[:, rivals[0]]).argmax())
     nearest = {bool(extra[k, a] > 0): a for a in reversed(rivals if len(scenario.classes) == 2 else rivals[:1])}
     clauses = [f"too {'high' if side else 'low'} {purpose(nearest[side])}" for side in (True, False) if side in nearest]
-    name, value = scenario.classes[k], chance_writer(scenario)(case.posteriors[k])
+    name, value = shown_class(scenario, scenario.classes[k]), chance_writer(scenario)(case.posteriors[k])
     subject = f"P({name}{'|x' * bool(case.observed)}) = {value}"
     if uses_plain_words(scenario):
         subject = f"The probability of {name}, {value},"
@@ -167,7 +167,8 @@ def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
         columns |= {f"for {name}": each for name, each in charges.items()}
         columns["with the charges"] = sum(charges.values(), case.risks)
     risks: list[list[str | ColouredName]] = [
-        [actions[a], *(number(words.shown(x[a])) for x in columns.values())] for a in range(len(case.risks))
+        [actions[a], *(number(words.shown(x[a]), words.digits) for x in columns.values())]
+        for a in range(len(case.risks))
     ]
     return [
         *blocks,

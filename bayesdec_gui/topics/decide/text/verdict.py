@@ -14,7 +14,7 @@ from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_class, terms
 from bayesdec_gui.topics.decide.text.decision import plain_reason, rule_on_gaps
 from bayesdec_gui.util.arrays import Floats
 
@@ -79,13 +79,13 @@ def verdict(analysis: Analysis, remark: str = "") -> Verdict:
     low, high = min(values.min(), 0), max(values.max(), 0)
     width = (high - low) or 1.0
     class_bars = [
-        Bar(ColouredName(classes[k], k), write(posteriors[k]), 0, posteriors[k])
+        Bar(ColouredName(shown_class(analysis.scenario, classes[k]), k), write(posteriors[k]), 0, posteriors[k])
         for k in _indices_of_lowest(-posteriors)
     ]
     action_bars = [
         Bar(
             _named_twice(actions[a]),
-            number(values[a]),
+            number(values[a], words.digits),
             (min(values[a], 0) - low) / width,
             (max(values[a], 0) - low) / width,
             a == case.action,
