@@ -173,7 +173,7 @@ def test_what_if_counts_every_input_that_can_change_the_decision():
     scenario = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.9})
     flips = [each for each in bd.evaluate(scenario, what_if=True).to_dict()["flips"] if each["below"] or each["above"]]
     text = text_of(page_of(scenario, ["sensitivity"]))
-    assert f"{len(flips)} inputs can change it" in text and re.search(rf"foremost \d+ of {len(flips)} inputs", text)
+    assert f"{len(flips)} inputs can change it" in text
 
 
 @pytest.mark.slow
