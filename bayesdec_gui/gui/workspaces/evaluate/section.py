@@ -155,7 +155,8 @@ class Section(AsyncView):
         self._plot_area.setVisible(bool(figure.plots))
         if grids := [each for each in blocks if isinstance(each, Grid)]:
             self._table_width = max(map(self.text.width_for, grids))
-            self._unbroken_width = max(self.text.width_for(each, math.inf) for each in grids)
+            # Qt breaks a figure before it has used all of the room, so the plot gives up some more if it can.
+            self._unbroken_width = 1.06 * max(self.text.width_for(each, math.inf) for each in grids)
         self._arrange()
         self.text.display(blocks)
         for chart in charts(analysis, replace(figure, scale=self.controller.axis_scale)).values():
