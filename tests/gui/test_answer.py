@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QScrollArea, QWidget
 from scipy import stats
@@ -90,3 +91,18 @@ def test_the_fraud_example_needs_no_scrolling_and_cuts_off_no_word(open_app):
     words = [each for name in ("verdict", "glance") for each in painted(app, name)._drawing.words]
     assert all(each.shown == each.in_full for each in words)
     assert [each.shown for each in words].count("0.8396") == 5  # the upper cut, at each of five amounts
+    app.details.anchorClicked.emit(QUrl("fold:The rule in detail"))
+    app.settle()
+    assert app.details.visibleRegion().boundingRect().height() > app.details.height() - 20  # it scrolled into sight
+
+
+def test_a_presentation_gives_the_answer_once(open_app):
+    app = open_app()
+    app.window._presenter.toggle()
+    steps = app.named("Revealed steps")
+    while "Decision: say cancer" not in steps.toPlainText():
+        app.press("Next step")
+    app.press("Answer")
+    assert steps.toPlainText().count(": say cancer") == 1
+    app.press("Results")
+    assert not steps.isVisible() and app.at_a_glance.startswith("Decision: say cancer")

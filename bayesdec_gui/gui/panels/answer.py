@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSizeF, Qt, QTimer
+from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
@@ -212,13 +212,11 @@ class Answer(AsyncView):
         """Open or close a fold, and scroll so that what it adds is in sight."""
         height = self._details.height()
         self.refresh()
-        if self._details.height() > height:
-            QTimer.singleShot(0, self, self._scroll_to_details)
-
-    def _scroll_to_details(self) -> None:
-        self._column.activate()
-        bar = self._scroller.verticalScrollBar()
-        bar.setValue(max(bar.value(), self._details.y()))
+        if self._details.height() > height and (page := self._scroller.widget()) is not None:
+            self._column.activate()
+            page.resize(page.width(), page.minimumSizeHint().height())  # now, so that there is a range to scroll in
+            bar = self._scroller.verticalScrollBar()
+            bar.setValue(max(bar.value(), self._details.y()))
 
     def _copy(self) -> None:
         parts = self._card.accessibleName(), self._glance.accessibleName()

@@ -150,7 +150,7 @@ def _draw_down(page: Drawing, band: Band) -> None:
     for span in band.spans:
         boxes = (span.action.text, _EDGE + _PAD, middle - _PAD), (span.where, middle + 2 * _PAD, page.width)
         least = max(page.plain.wrapped(text, right - left).height() for text, left, right in boxes) + _PAD
-        height = max(page.wrap(*each, height=least) for each in boxes)
+        height = max(page.wrap(text, left, right, height=least) for text, left, right in boxes)
         _fill_span(page, span.action, 0, middle, height)
         page.fill(0, 0, _EDGE, height, page.theme.colour(span.action.colour_id))
         page.y += height + 1

@@ -9,6 +9,7 @@ from bayesdec_gui.display.by_value import by_value_blocks, cut_texts, held_text
 from bayesdec_gui.display.document import Band, Block, ColouredName, Paragraph, Span, Strip, footnote
 from bayesdec_gui.display.formats import abbreviate, entered_text
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, plainly, posterior_name, typical_text
+from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.scenario import stated_positive, table_of_rule
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.by_value import RuleByValue
@@ -82,7 +83,8 @@ def _one_band(analysis: Analysis, actions: Sequence[ColouredName]) -> list[Block
 def _line_band(analysis: Analysis, line: Rule1D, actions: Sequence[ColouredName]) -> Band:
     """Return a rule along a number. Counts and ratings are named under their spans, since no value lies at a cut."""
     texts, table = edge_texts(line), table_of_rule(analysis.scenario)
-    ratings = [table and ratings_text(each, table.coding_of_variable(line.name)) for each in line.regions]
+    coding = Coding() if table is None else table.coding_of_variable(line.name)
+    ratings = [ratings_text(each, coding) for each in line.regions]
     spans = [
         Span(actions[each.action], names or region_text(line, each, texts))
         for each, names in zip(line.regions, ratings, strict=True)
