@@ -31,6 +31,7 @@ from bayesdec_gui.topics.coefficients.text import coefficient_blocks
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
+from bayesdec_gui.topics.decide.text.decision import rule_on_gaps
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
 from bayesdec_gui.topics.evaluate.new_cases import new_case_results
 from bayesdec_gui.topics.evaluate.result import evaluation_results, performance_results
@@ -61,7 +62,7 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
         return []
     # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
     opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
-    decision = decision_blocks(analysis) if shows_verdict(analysis) else []
+    decision = decision_blocks(analysis) if shows_verdict(analysis) or rule_on_gaps(analysis) else []
     return [*opening, *decision, *warning_blocks(analysis)]
 
 
