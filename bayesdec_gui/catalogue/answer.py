@@ -6,6 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases
 from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Strip, footnote
+from bayesdec_gui.display.rule_words import action_names
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks
@@ -108,9 +109,13 @@ def _rule_in_brief(analysis: Analysis) -> list[Block]:
     """Return the rule as a strip under a heading that says what it goes by, and what is odd about it."""
     blocks = rule_strip(analysis)
     along = next((f", by {each.along}" for each in blocks if isinstance(each, Strip)), "")
-    unused = unused_actions(analysis)
+    unused = unused_actions(analysis) if analysis.scenario.features else ()  # else the reason has said it
     remarks = [why_unused(analysis, each) for each in unused] if len(unused) <= _MOST_UNUSED_ON_SHOW else []
-    return [Heading(f"The rule{along}"), *blocks, *footnote(rule_sentence(analysis.policy), *remarks)]
+    return [
+        Heading(f"The rule{along}"),
+        *blocks,
+        *footnote(rule_sentence(analysis.policy, action_names(analysis)), *remarks),
+    ]
 
 
 def _limit_ticks(analysis: Analysis) -> list[Block]:

@@ -232,7 +232,10 @@ def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
     key = "plots", analysis.losses.column_names
     offered = analysis.model_cache.computed(key, lambda: set(plots_for(analysis, _DECIDE)))
     first = {_DECIDE["post-test"].label: ("post-test",)} if leads_with_test(analysis) else {}
-    return first | {label: names for label, names in STACKS.items() if offered.issuperset(names)}
+    stacks = first | {label: names for label, names in STACKS.items() if offered.issuperset(names)}
+    if not analysis.scenario.observation and (belief := _DECIDE["belief"].label) in stacks:
+        stacks[belief] = stacks.pop(belief)  # it goes last, since it has only the priors to show
+    return stacks
 
 
 def charts(analysis: Analysis, figure: Figure, aligned: bool = False) -> dict[str, Chart]:

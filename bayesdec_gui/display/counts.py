@@ -30,9 +30,9 @@ def use_sentences(policy: Policy, use: Sequence[Floats]) -> list[str]:
     ]
 
 
-def count_sentences(policy: Policy, count: Count) -> str:
+def count_sentences(actions: Sequence[str], count: Count) -> str:
     """Say how the training rows filled a count, and what gain wins a place."""
-    fullness = fullness_text(policy.actions[count.action], count.most, count.in_each, count.full, count.groups)
+    fullness = fullness_text(actions[count.action], count.most, count.in_each, count.full, count.groups)
     return f"{fullness} {as_sentence(_usual_gain_text(count))}"
 
 
@@ -44,16 +44,16 @@ def _usual_gain_text(count: Count) -> str:
     return f"a place usually takes a gain of {number(count.usual_gain, 3)}"
 
 
-def rule_sentence(policy: Policy) -> str:
+def rule_sentence(policy: Policy, actions: Sequence[str]) -> str:
     """Say which batch a rule is shown for, since a case's action depends on the others; or return "" with no counts."""
     if not policy.counts:
         return ""
-    names = join_words([f"“{policy.actions[each.action]}”" for each in policy.counts])
+    names = join_words([f"“{actions[each.action]}”" for each in policy.counts])
     when = "that usually comes to" if any(each.usual_gain for each in policy.counts) else "holds while there is room"
     return f"The places for {names} go to the cases that gain most. This is what {when}."
 
 
-def place_sentence(case: Case) -> str:
+def place_sentence(case: Case, actions: Sequence[str]) -> str:
     """Say what a case gains by the counted action that it gets if there is room, or return "" if it wants none."""
     policy = case.policy
     if not policy.counts:
@@ -63,5 +63,5 @@ def place_sentence(case: Case) -> str:
         return ""
     risks = risks_with_room(policy, case.posteriors[:, None], case.columns)[:, 0]
     gain = number(np.delete(risks, wanted).min() - risks[wanted], 3)
-    opening = f"It gets “{policy.actions[wanted]}” if there is room, and gains {gain} by that"
+    opening = f"It gets “{actions[wanted]}” if there is room, and gains {gain} by that"
     return f"{opening}; {_usual_gain_text(count)}."

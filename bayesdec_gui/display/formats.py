@@ -155,9 +155,20 @@ def with_error(value: float, error: float, unit: str = "") -> str:
     return f"{number(round(value, places), 12)}{unit} ± {number(error, 2)}{unit}"
 
 
+def _sure_digits(share: float, error: float) -> int:
+    return 3 if error <= 0 else min(math.floor(math.log10(share)) - math.floor(math.log10(error)) + 1, 3)
+
+
+def probability_within(share: float, error: float) -> str:
+    """Format a probability with only the digits that its error leaves, or as a bound if it leaves none."""
+    if error and share <= error:
+        return f"< {number(share + error, 1)}"
+    return probability(share, _sure_digits(share, error))
+
+
 def percent_within(share: float, error: float) -> str:
     """Format a share as a percentage with only the digits that its error leaves, or as a bound if it leaves none."""
     if share <= error:
         return f"< {number(100 * (share + error), 1)}%"
-    digits = 3 if error <= 0 else min(math.floor(math.log10(share)) - math.floor(math.log10(error)) + 1, 3)
+    digits = _sure_digits(share, error)
     return percent(share) if digits == 3 and share >= 1e-5 else f"{number(100 * share, digits)}%"

@@ -1,7 +1,7 @@
 """The phrases for a rule's cuts, actions and observed values, which many topics share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from bayesdec_gui.analysis.analysis import Analysis
@@ -64,9 +64,24 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
     ]
 
 
+def action_names(analysis: Analysis) -> list[str]:
+    """Return the name of each of the rule's actions, as people read it."""
+    return shown_actions(analysis.scenario, analysis.policy.actions)
+
+
+def named_twice(action: ColouredName) -> ColouredName:
+    """Return the reject option under a name that links the tables' and plots' word for it to the headline's."""
+    return action if plainly(action) == action else ColouredName(f"undecided ({action})", REJECTED)
+
+
 def plainly(action: ColouredName) -> ColouredName:
     """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
     return ColouredName("leave undecided", REJECTED) if action == ColouredName(REJECT, REJECTED) else action
+
+
+def colour_of_testing(actions: Iterable[ColouredName]) -> int:
+    """Return the colour of testing first, which neither of two classes nor any of these actions has."""
+    return max(1, *(each.colour_id for each in actions)) + 1
 
 
 def typical_text(scenario: Scenario) -> str:
@@ -89,7 +104,7 @@ def observed_text(scenario: Scenario) -> str:
 def free_rejection_notes(losses: Losses) -> list[str]:
     """Return a note if the confidence rule rejects cases at no cost, and otherwise an empty list."""
     is_free = losses.confidence_level is not None and not losses.matrix[:, -1].any()
-    return ["A rejection counts as no loss here, until you give it a cost."] if is_free else []
+    return ["Rejecting has no cost yet."] if is_free else []
 
 
 def trial_label(at: float, line: Rule1D | None) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bayesdec_gui.model.likelihoods.features import Table
+from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.scenario import Scenario
 
 
@@ -73,6 +74,12 @@ def shown_action(scenario: Scenario, name: str) -> str:
     """Return an action's name for people to read. Programs get the stored one, such as "say 1"."""
     guess = name.removeprefix("say ")
     return f"say {shown_class(scenario, guess)}" if guess != name and guess in scenario.classes else name
+
+
+def shown_limit(scenario: Scenario, limit: Limit) -> Limit:
+    """Return a copy of a limit to make its name from, with its class or action as people read it."""
+    shown = shown_action if limit.on == "action" else shown_class
+    return limit if limit.of is None else limit.changed(of=shown(scenario, limit.of))
 
 
 def shown_actions(scenario: Scenario, names: Iterable[str]) -> list[str]:

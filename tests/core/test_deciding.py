@@ -109,7 +109,7 @@ TWO, THREE = (normal(0), normal(2)), (normal(0), normal(2), normal(4))
         (on_a_line(*TWO, actions=list("abc"), loss=[[0, 1, 2], [1, 0, 0]]), "c", "“b” is at least as good"),
         (on_a_line(*TWO, reject=cost(0.5, 0.5)), "reject", "whatever the posteriors"),
         (on_a_line(*THREE, reject=cost(0.7, 0.7, 0.7)), "reject", "whatever the posteriors"),
-        (on_a_line(*THREE, reject=cost(0.6, 0.6, 0.6)), "reject", "no realistic observation leads"),
+        (on_a_line(*THREE, reject=cost(0.6, 0.6, 0.6)), "reject", "no realistic observation"),
         (on_a_line(*THREE, reject=confidence(0.3)), "reject", "at least 1/3"),
         (on_a_line(normal(0, 2), normal(2), loss=[[0, 5], [1, 0]]), "say B", "P(A|x) below 0.167"),
         (

@@ -40,7 +40,7 @@ def test_the_strip_and_the_figures_have_the_closed_form_values():
     blocks = glance_blocks(Analysis(two_normals(1)))
     (strip,), (figures,) = ([each for each in blocks if isinstance(each, kind)] for kind in (Strip, Figures))
     low, high = 1 - np.log(2), 1 + np.log(2)
-    assert [each.action.text for each in strip.bands[0].spans] == ["say A", "leave undecided", "say B"]
+    assert [each.action.text for each in strip.bands[0].spans] == ["say A", "undecided (reject)", "say B"]
     assert list(map(float, strip.bands[0].cuts)) == pytest.approx([low, high], abs=1e-3)
     error, undecided = stats.norm.sf(high), stats.norm.cdf(high) - stats.norm.cdf(low)
     assert {each.name: float(each.value) for each in figures.figures} == pytest.approx(

@@ -57,7 +57,7 @@ def test_two_lines_and_two_rayleighs(open_app):
     assert "multiplied" not in labels(app)
     app.type_into("priors", 0, 0, "1/2")
     for row in range(2):
-        choose_family(app, row, "rayleigh")
+        choose_family(app, row, "Rayleigh")
         app.keys(f"\t{row + 1}\n")
     assert solved(app) == (pytest.approx([1.922703]), pytest.approx(0.263765, abs=1e-6))
 

@@ -105,7 +105,7 @@ def test_an_impossible_observation_chooses_nothing(open_app):
     app.fill("Observed x", "-1")
     assert "Decision: impossible" in app.answer
     app.fill("Observed x", "")
-    assert "the priors decide" in app.answer
+    assert "The priors decide" in app.answer
 
 
 @pytest.mark.parametrize("name", examples())

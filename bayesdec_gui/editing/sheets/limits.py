@@ -11,6 +11,7 @@ from bayesdec_gui.model.formulas import Entry, typed_number
 from bayesdec_gui.model.rate_names import bound_text, rate_alias, rate_name, short_rate_name
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit, group_columns, typed_count
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import shown_limit
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import parse_number, percent_text
 
@@ -51,18 +52,21 @@ class LimitSheet(Sheet):
         titles = ("limit on", "at most", "confidence", "in each")[: 4 if self._groups else 3 if has_confidence else 2]
         self.columns = list(map(Header, titles))
         self.contents = [
-            (short_rate_name(each), each.bound, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]
+            (self._label(each), each.bound, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]
             for each in scenario.limits
         ]
 
+    def _label(self, limit: Limit) -> str:
+        return short_rate_name(shown_limit(self.scenario, limit))
+
     def name(self, row: int, column: int) -> str:
-        return f"limit on {rate_name(self.scenario.limits[row])}"
+        return f"limit on {rate_name(shown_limit(self.scenario, self.scenario.limits[row]))}"
 
     def is_percentage(self, row: int, column: int) -> bool:
         return self.scenario.limits[row].count is None
 
     def explanation(self, row: int, column: int) -> str:
-        limit = self.scenario.limits[row]
+        limit = shown_limit(self.scenario, self.scenario.limits[row])
         if column == _CONFIDENCE:
             return (
                 f"How sure you must be that the limit holds on new cases. “{_DEFAULT.capitalize()}” takes less if the "
@@ -110,7 +114,7 @@ class LimitSheet(Sheet):
     @cached_property
     def _possible(self) -> dict[str, Limit]:
         counts = (each for each in self.scenario.limits if each.count is not None)
-        return {short_rate_name(each): each for each in (*limits.possible_limits(self.scenario), *counts)}
+        return {self._label(each): each for each in (*limits.possible_limits(self.scenario), *counts)}
 
     def choices(self, row: int, column: int) -> Sequence[str]:
         if column == _CONFIDENCE:

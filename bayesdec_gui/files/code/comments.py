@@ -26,7 +26,7 @@ def comment_lines(rule: Rule) -> list[str]:
         for table in rules_in_each_setting(rule, positive) or rules_by_value(rule, positive, {})
         for block in by_value_blocks(table, actions)
     ]
-    if sentence := rule_sentence(rule.policy):
+    if sentence := rule_sentence(rule.policy, rule.policy.actions):
         blocks.insert(0, Paragraph(sentence))
     if rule.overruling is not None and (prices := prices_text(rule.overruling)):
         blocks.append(Paragraph(prices))

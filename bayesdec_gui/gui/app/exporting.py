@@ -109,7 +109,7 @@ class Exports:
 
         self._documents.finish_typing()
         if (rule := wait_for_rule(self._window, self._controller.scenario)) is not None:
-            RuleDialog(rule, self._documents.export, self._window).open()
+            RuleDialog(self._controller.scenario, rule, self._documents.export, self._window).open()
 
     def exercises(self) -> None:
         """Open the dialog that writes exercises, or say why this scenario gives none."""

@@ -15,6 +15,7 @@ from bayesdec_gui.gui.panels.tables.sweep import Sweep
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
+from bayesdec_gui.model.scenario import stated_positive
 
 if TYPE_CHECKING:
     from bayesdec_gui.analysis.inputs import Place
@@ -48,7 +49,21 @@ class Inputs(QWidget):
         self.setLayout(column(scroller, self._sweep))
         for section in sections:
             self.watch(section.table)
-        self.active.setCurrentIndex(self.active.cells.index(0, 0))
+        self._controller, self._is_new = controller, True
+        controller.opened.connect(self._note_opening)
+        controller.changed.connect(self._select_first_prior)
+        self._select_first_prior()
+
+    def _note_opening(self) -> None:
+        self._is_new = True
+
+    def _select_first_prior(self) -> None:
+        """Start the slider of a scenario that was just opened on the prior of its positive class, or else the first."""
+        if self._is_new:
+            self._is_new, table = False, self._sections["priors"].table
+            table.cells.refresh()
+            table.setCurrentIndex(table.cells.index(stated_positive(self._controller.scenario) or 0, 0))
+            table.visited.emit()
 
     def watch(self, table: SheetView) -> None:
         """Make `table` the active table whenever the user moves into it, so that the slider serves it."""

@@ -25,6 +25,8 @@ LOG_DENSITY_FLOOR = -1e300
 """Stands in for a log density that is too low to represent, so that −∞ always means "impossible"."""
 _MAX_QUANTILE = 1e300  # keeps the quantiles of a heavy tail finite
 
+_NAMED_AFTER_PEOPLE = ("cauchy", "laplace", "poisson", "rayleigh", "student t", "weibull")
+
 
 class FitDomain(NamedTuple):
     """Describes the values that a family can be fitted to."""
@@ -77,7 +79,8 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
     @classmethod
     def family_name(cls) -> str:
         """Return the family's name as people write it, such as "Student t"."""
-        return cls.family().replace("_", " ").replace("student", "Student")
+        name = cls.family().replace("_", " ")
+        return name.capitalize() if name in _NAMED_AFTER_PEOPLE else name
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:

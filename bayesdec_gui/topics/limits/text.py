@@ -1,5 +1,7 @@
 """Says how the rule stands against each limit, what the limits cost, and why they cannot be met if that is so."""
 
+from dataclasses import replace
+
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
@@ -7,11 +9,12 @@ from bayesdec_gui.display.counts import count_sentences
 from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph, Tick, Ticks, folded_if
 from bayesdec_gui.display.formats import as_sentence, count_text, interval_text, number, percent, percent_within
 from bayesdec_gui.display.new_cases import example_value_warning
-from bayesdec_gui.display.rule_words import BASES
+from bayesdec_gui.display.rule_words import BASES, action_names
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
 from bayesdec_gui.model.saved_rule import Shortfall
+from bayesdec_gui.model.terms import shown_limit
 from bayesdec_gui.rules.adjustment import Cuts, Prices
 from bayesdec_gui.solving.obstacles import Obstacle, obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
@@ -23,10 +26,17 @@ _MOST_GROUPS_UNFOLDED = 8
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
 
+def _named_report(analysis: Analysis) -> LimitReport:
+    """Return the report on the limits, with each one's class or action as people read it."""
+    report = limit_report(analysis)
+    named = [each._replace(limit=shown_limit(analysis.scenario, each.limit)) for each in report.standings]
+    return replace(report, standings=named)
+
+
 def why_unmet(analysis: Analysis) -> str:
     """Return a clause that says why the limits cannot all be met and what would do, or "" if they are met."""
     if analysis.limits is not None and analysis.policy.has_fixed_cuts:
-        broken = [each for each in limit_report(analysis).standings if each.figures.reached and not each.figures.met]
+        broken = [each for each in _named_report(analysis).standings if each.figures.reached and not each.figures.met]
         return f"your cuts break the limit on {join_words([rate_name(each.limit) for each in broken])}" * bool(broken)
     obstacle = obstacle_of(analysis)
     return "" if obstacle is None else obstacle_text(obstacle, analysis.scenario.limits)
@@ -35,7 +45,7 @@ def why_unmet(analysis: Analysis) -> str:
 @when_ready("Limits")
 def limit_blocks(analysis: Analysis) -> list[Block]:
     """Return the table of each limit's rate and cost, with notes on how it was met or why it was not."""
-    report = limit_report(analysis)
+    report = _named_report(analysis)
     blocks: list[Block] = [Heading("Limits")]
     if analysis.policy.has_fixed_cuts and report.basis is not None:
         return [*blocks, *_checked_blocks(report)]
@@ -59,7 +69,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
             *_confidence_blocks(report),
             *map(Paragraph, _row_notes(report)),
         ]
-        notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
+        notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(analysis, report)]
         blocks += [Paragraph(note, quiet=True) for note in notes]
     return blocks
 
@@ -67,7 +77,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
 @when_ready("Limits")
 def limit_ticks(analysis: Analysis) -> list[Block]:
     """Return a tick or a cross for each limit, with only what must be known to rely on it."""
-    report = limit_report(analysis)
+    report = _named_report(analysis)
     is_at_an_example = not report.are_counted and bool(analysis.policy.counts or analysis.losses.per_case)
     if report.basis is None or (is_at_an_example and report.obstacle is None and not analysis.policy.has_fixed_cuts):
         return limit_blocks(analysis)  # which is a sentence or two on why there are no rates
@@ -115,7 +125,7 @@ def _checked_blocks(report: LimitReport) -> list[Block]:
 
 
 def _count_blocks(analysis: Analysis) -> list[Block]:
-    return [Paragraph(count_sentences(analysis.policy, each)) for each in analysis.policy.counts]
+    return [Paragraph(count_sentences(action_names(analysis), each)) for each in analysis.policy.counts]
 
 
 def _table(report: LimitReport) -> Grid:
@@ -248,7 +258,7 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
     return notes
 
 
-def _new_case_notes(report: LimitReport) -> list[str]:
+def _new_case_notes(analysis: Analysis, report: LimitReport) -> list[str]:
     """Say how far the limits can be trusted on new cases."""
     standings = [each for each in report.standings if each.limit.count is None]  # a count holds on any cases
     if not standings:
@@ -257,7 +267,7 @@ def _new_case_notes(report: LimitReport) -> list[str]:
         is_stated = any(each.limit.confidence for each in report.standings)
         return ["A confidence changes nothing here, because the limits are solved on the model."] if is_stated else []
     margins = [
-        f"{rate_name(each.limit)} are kept to {percent(each.allowed)}"
+        f"{rate_name(shown_limit(analysis.scenario, each.limit))} are kept to {percent(each.allowed)}"
         for each in report.solution.constraints
         if each.allowed < each.limit.rate and not each.limit.in_each
     ]

@@ -6,7 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.marks import Area, Band, Chart, Curve, Dash, Dot, Guide, Mark, Point
 from bayesdec_gui.display.estimates import rate_cell
 from bayesdec_gui.display.formats import percent
-from bayesdec_gui.display.rule_words import coloured_actions
+from bayesdec_gui.display.rule_words import colour_of_testing, coloured_actions
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.topics.post_test.result import PostTest, after, class_order, post_test, switches
 
@@ -42,13 +42,13 @@ def _threshold_marks(analysis: Analysis, found: PostTest) -> list[Mark]:
     if not (thresholds := found.thresholds):
         return []
     actions = coloured_actions(analysis)[:-1]
-    colours = {each.text: each.colour_id for each in actions}
+    colours = {name: each.colour_id for name, each in zip(analysis.policy.actions, actions, strict=True)}
     marks: list[Mark] = [
         Band(
             each.low,
             each.high,
             each.action or "test first",
-            colour_id=colours.get(each.action or "", MUTED),
+            colour_id=colours[each.action] if each.action else colour_of_testing(actions),
             is_answer=True,
         )
         for each in thresholds.stretches

@@ -20,7 +20,7 @@ from bayesdec_gui.display.document import (
 )
 from bayesdec_gui.display.estimates import number_cell, rate_cell
 from bayesdec_gui.display.formats import count_text, entered_text, percent
-from bayesdec_gui.display.rule_words import coloured_actions, plainly, typical_text
+from bayesdec_gui.display.rule_words import colour_of_testing, coloured_actions, plainly, typical_text
 from bayesdec_gui.topics.post_test.result import PostTest, Stretch, Thresholds, patients, post_test
 
 _MOST_FIGURES = 3
@@ -41,8 +41,7 @@ def brief_blocks(analysis: Analysis) -> list[Block]:
     found, actions = post_test(analysis), _actions_by_name(analysis)
     blocks: list[Block] = []
     if thresholds := found.thresholds:
-        unused_colour = max(1, *(each.colour_id for each in actions.values())) + 1
-        testing = ColouredName("test first", unused_colour)
+        testing = ColouredName("test first", colour_of_testing(actions.values()))
         spans = [
             Span(testing if each.action is None else plainly(actions[each.action]), _stretch_text(each))
             for each in thresholds.stretches

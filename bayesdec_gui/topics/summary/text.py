@@ -9,7 +9,7 @@ from bayesdec_gui.analysis.figures import headline, known_cut_intervals, on_new_
 from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, Grid, Paragraph, Strip, footnote, unfolded
 from bayesdec_gui.display.formats import abbreviate, as_sentence, count_text, number, percent
-from bayesdec_gui.display.rule_words import BASES, coloured_actions, edge_texts, observed_text, plainly
+from bayesdec_gui.display.rule_words import BASES, action_names, coloured_actions, edge_texts, observed_text, plainly
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.rate_names import bound_text, rate_name
@@ -48,7 +48,7 @@ def brief_rule_blocks(analysis: Analysis, with_case: bool) -> list[Block]:
     blocks: list[Block] = [Paragraph(problem_text(analysis.scenario, [each.text for each in actions[:-1]]))]
     if leads_with_test(analysis):
         blocks += [each for each in unfolded(post_test_blocks(analysis)) if isinstance(each, Paragraph)][:1]
-    blocks += map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))
+    blocks += map(Paragraph, filter(None, [rule_sentence(analysis.policy, action_names(analysis))]))
     if analysis.scenario.features:
         blocks += map(_shortened, rule_strip(analysis))
     blocks += footnote(_cut_intervals_text(analysis), _other_cuts_text(analysis))

@@ -5,7 +5,7 @@ import math
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, trial_figures, trial_of, trial_on_line
 from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph, footnote
-from bayesdec_gui.display.formats import distinct_texts, number, probability
+from bayesdec_gui.display.formats import distinct_texts, number, percent, probability
 from bayesdec_gui.display.rule_words import (
     BASES,
     edge_texts,
@@ -13,6 +13,7 @@ from bayesdec_gui.display.rule_words import (
     score_texts,
     trial_label,
     typical_text,
+    writes_percentages,
 )
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.curves import Roc
@@ -41,13 +42,13 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
         (
             name,
             _thresholds_text(each.thresholds, line),
-            probability(each.error, 4),
+            percent(each.error) if writes_percentages(analysis.scenario) else probability(each.error, 4),
             number(words.shown(each.risk), words.digits),
         )
         for name, each in scores.items()
         if each is not None
     ]
-    note = f"Your threshold x̂ means “{below}” below it, and “{above}” from there on."
+    note = f"“{below}” below x̂, then “{above}”."
     if len(analysis.policy.actions) > 2:
         note += " All three use these two actions alone."
     if analysis.losses.per_case:
@@ -55,7 +56,7 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
     cases = BASES[figures.performance.basis]
     if trial.is_counted:
         note += f" The other two come from the fit. All are counted on {cases}, where yours may happen to win."
-    else:
+    elif analysis.scenario.data is not None:
         note += f" All are on {cases}."
     blocks: list[Block] = [Heading("Your threshold")]
     if figures.in_place_of_cuts:

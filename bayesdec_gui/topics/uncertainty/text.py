@@ -51,12 +51,12 @@ def sureness_text(analysis: Analysis) -> str:
         return as_sentence(f"how sure that is cannot be said: {error.reason}")
     chance = chance_text(found.probabilities[analysis.case.action])
     inputs = join_words(labels) if len(labels) < 3 else f"{len(labels)} inputs"
-    text = f"It is {chance} sure to be the best action, allowing for the uncertainty in {inputs}"
+    text = f"It is {chance} sure to be the best, given doubt about {inputs}"
     model, observed = analysis.rule.model, analysis.scenario.observation
     has_fitted_numbers = analysis.scenario.data is not None and any(
         not model.variable(name).outcomes for name in observed
     )
-    text += " but not in the fitted likelihoods." if has_fitted_numbers else "."
+    text += " alone." if has_fitted_numbers else "."
     return f"{text} {_better_action_text(analysis)}".strip()
 
 

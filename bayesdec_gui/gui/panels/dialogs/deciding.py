@@ -50,7 +50,7 @@ class DecideDialog(TableDialog):
         self._summary.setAccessibleName("Summary of the decisions")
         self._warnings = label(role="alarm", wrap=True)
         self._warnings.setAccessibleName("Warnings on the cases")
-        self._if_unobserved = unobserved_action_chooser(rule)
+        self._if_unobserved = unobserved_action_chooser(scenario, rule)
         self._if_unobserved.activated.connect(lambda: self._reread())
         self._column_names: list[str] | None = None
         self._names_field = Field("Column names", self._name_columns)

@@ -1,7 +1,7 @@
 """Holds the base class of the dialogs that have a form with OK and Cancel."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from bayesdec_gui.display.cures import with_controls
@@ -22,6 +22,8 @@ class FormDialog(QDialog):
         self.form = QFormLayout()
         self.problem = label(role="alarm", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        for each in self.buttons.buttons():  # they are made before the theme can refuse the platform's icons
+            each.setIcon(QIcon())
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.setContentsMargins(14, 14, 14, 12)

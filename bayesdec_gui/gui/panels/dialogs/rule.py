@@ -13,6 +13,7 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import ValueChooser, row
+from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Cancelled
@@ -30,12 +31,13 @@ _LANGUAGES: dict[tuple[str, str | None], str] = {
 class RuleDialog(FormDialog):
     """Shows a rule as code in the chosen language, and saves it through `export`."""
 
-    def __init__(self, rule: Rule, export: Export, parent: QWidget) -> None:
+    def __init__(self, scenario: Scenario, rule: Rule, export: Export, parent: QWidget) -> None:
         super().__init__("Export the rule", parent)
         self._export, self._content = export, b""
         self._writer_for = cache(partial(RuleWriter, rule))
         languages = {key: name for key, name in _LANGUAGES.items() if key[0] != "json" or not why_no_clauses(rule)}
-        self._language, self._if_unobserved = ValueChooser("Language", languages), unobserved_action_chooser(rule)
+        self._language = ValueChooser("Language", languages)
+        self._if_unobserved = unobserved_action_chooser(scenario, rule)
         self._code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._code.setAccessibleName("The rule as code")
         self._code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)

@@ -12,7 +12,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, menu_button, menu_text, row
 from bayesdec_gui.model.rate_names import rate_alias, rate_name
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.model.terms import shown_action
+from bayesdec_gui.model.terms import shown_limit
 
 _MOST_RATES_OFFERED = 30
 
@@ -55,9 +55,7 @@ class LimitSection(Section):
         self._menu.clear()
         possible = limits.possible_limits(self.controller.scenario)
         for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:3], *possible[-2:]]:
-            name = rate_name(
-                limit.changed(of=limit.of and shown_action(self.controller.scenario, limit.of))
-            ) + rate_alias(limit)
+            name = rate_name(shown_limit(self.controller.scenario, limit)) + rate_alias(limit)
             self._menu.addAction(menu_text(name[0].upper() + name[1:]), partial(self._add_limit, limit))
 
     def _add_limit(self, limit: Limit) -> None:

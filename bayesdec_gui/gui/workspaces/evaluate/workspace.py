@@ -51,6 +51,8 @@ class Evaluate(View):
         self._catching_up = QTimer(self, singleShot=True, interval=0)
         self._catching_up.timeout.connect(self._catch_up)
         bar = self._scroller.verticalScrollBar()
+        bar.setEnabled(False)  # which the theme draws as no bar
+        bar.rangeChanged.connect(self._enable_bar)
         bar.valueChanged.connect(self._catch_up_soon)
         bar.actionTriggered.connect(self._stop_revealing)
         for each in (self._page, self._scroller.viewport()):
@@ -115,6 +117,9 @@ class Evaluate(View):
         elif event.type() == QEvent.Type.Wheel:
             self._stop_revealing()
         return False
+
+    def _enable_bar(self, _: int, maximum: int) -> None:
+        self._scroller.verticalScrollBar().setEnabled(maximum > 0)
 
     def _catch_up_soon(self) -> None:
         self._catching_up.start()

@@ -9,7 +9,7 @@ from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import abbreviate, as_sentence, entered_text, from_log, number, percent, probability
 from bayesdec_gui.display.overruling import overruled_text
-from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, observed_text, plainly
+from bayesdec_gui.display.rule_words import action_names, chance_writer, coloured_actions, observed_text, plainly
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
 from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, terms, uses_plain_words
@@ -51,15 +51,16 @@ def _by_probability(analysis: Analysis) -> str:
     scenario, case, losses = analysis.scenario, analysis.case, analysis.policy.typical_losses
     extra = losses - losses[:, [case.action]]  # what each other action would add to the loss, for each class
     rivals = [a for a in np.argsort(case.risks, kind="stable").tolist() if extra[:, a].min() < 0]
-    if case.tied_actions or (not rivals and len(case.risks) < 2):
+    if case.tied_actions:
+        return ""  # the tie is the reason
+    if not rivals and len(case.risks) < 2:
         return _by_risk(analysis)
     if not rivals:
         return "No other action does better, whatever the class."
     actions = coloured_actions(analysis)
 
     def purpose(a: int) -> str:
-        next_best = "the next best, " * (len(scenario.classes) > 2)
-        return f"for {next_best}“{actions[a]}”" if plainly(actions[a]) == actions[a] else f"to {plainly(actions[a])}"
+        return f"for “{actions[a]}”" if plainly(actions[a]) == actions[a] else f"to {plainly(actions[a])}"
 
     if len(scenario.classes) == 2:
         k = _class_of_concern(scenario, losses)
@@ -85,7 +86,7 @@ def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
     case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
     if case.impossible:
         return f"{as_sentence(impossible_text(analysis))} Nothing is chosen."
-    opening = "" if case.observed or not analysis.scenario.features else "Nothing is observed, so the priors decide. "
+    opening = "" if case.observed or not analysis.scenario.features else f"The {words.priors} decide. "
     if policy.has_fixed_cuts and analysis.line is not None and analysis.line.position_of(case.observed) is not None:
         best = int(case.risks.argmin())
         is_worse = case.action >= len(case.risks) or case.risks[case.action] > case.risks[best]
@@ -98,9 +99,9 @@ def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
     if policy.confidence_level is not None and case.action == policy.reject:
         if uses_plain_words(analysis.scenario):
             return f"{opening}No class is more than {percent(policy.confidence_level)} likely."
-        return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
-    overruled = overruled_case(analysis)
-    if place := place_sentence(case):
+        return f"{opening}No posterior exceeds {entered_text(policy.confidence_level)}."
+    overruled, names = overruled_case(analysis), action_names(analysis)
+    if place := place_sentence(case, names):
         wins = any(each.action == case.action for each in policy.counts)
         opening += place if wins else f"It usually finds no place. {place}"
         is_by_a_rate = overruled is not None and any(
@@ -109,14 +110,14 @@ def _reason(analysis: Analysis, usual: Callable[[Analysis], str]) -> str:
         if not is_by_a_rate:
             return opening
     if overruled is not None:
-        return f"{overruled_text(*overruled, words)} {place}".rstrip()
+        return f"{overruled_text(*overruled, analysis.scenario)} {place}".rstrip()
     tied = [f"“{shown_action(analysis.scenario, policy.actions[a])}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
     if states_no_costs(analysis.scenario):
         if not case.observed:
             return "Nothing is observed and no costs are given, so there is nothing to choose by."
         return f"No costs are given, so this is only the call that gives the most sensitivity plus specificity.{tie}"
-    return f"{opening}{usual(analysis)}{tie}"
+    return opening + f"{usual(analysis)}{tie}".lstrip()
 
 
 def rule_on_gaps(analysis: Analysis) -> ScoreRule | None:
@@ -133,7 +134,7 @@ def action_in_full(action: ColouredName) -> str:
 def _posterior_table(scenario: Scenario, posteriors: Floats, title: str) -> Grid:
     is_plain = uses_plain_words(scenario)
     texts = [percent(each) if is_plain else probability(each, 4) for each in posteriors]
-    rows = [(ColouredName(name, k), texts[k]) for k, name in enumerate(scenario.classes)]
+    rows = [(ColouredName(shown_class(scenario, name), k), texts[k]) for k, name in enumerate(scenario.classes)]
     return Grid(rows, ("Class", "probability" if is_plain else title))
 
 

@@ -1,7 +1,7 @@
 """Puts the decision rule into words and tables, and says why any action is never chosen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import UNSET
@@ -25,7 +25,14 @@ from bayesdec_gui.display.document import (
 )
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.overruling import prices_text
-from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, posterior_name, typical_text
+from bayesdec_gui.display.rule_words import (
+    action_names,
+    chance_writer,
+    coloured_actions,
+    edge_texts,
+    posterior_name,
+    typical_text,
+)
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
@@ -60,6 +67,7 @@ _NEGLIGIBLE_SHARE = 1e-9
 _MOST_COMBINATIONS = 12
 _MOST_JUMPS = 6
 _MOST_UNFOLDED_ROWS = 24
+_Writer = Callable[[float], str]
 _MOST_UNFOLDED_REASONS = 5
 
 
@@ -97,19 +105,21 @@ def ratings_text(region: Region, coding: Coding) -> str:
     return join_words(abbreviate([names[x] for x in sorted(names)]), "or") if is_clear else ""
 
 
-def _region_table(line: Rule1D, coding: Coding, actions: Sequence[ColouredName], shares: bool) -> list[Block]:
+def _region_table(
+    line: Rule1D, coding: Coding, actions: Sequence[ColouredName], write: _Writer, shares: bool
+) -> list[Block]:
     """Return the table of each region of one number, its action and, if `shares`, its share of the cases."""
     texts = edge_texts(line)
     rows = [
         (
             region_text(line, region, texts) + (f" ({names})" if (names := ratings_text(region, coding)) else ""),
             actions[region.action],
-            percent(region.probability) if region.probability >= _NEGLIGIBLE_SHARE else "≈ 0",
+            write(region.probability) if region.probability >= _NEGLIGIBLE_SHARE else "≈ 0",
         )
         for region in line.regions
     ]
     if isinstance(line, ScoreRule) and line.has_met_gaps:
-        rows.append(("missing", actions[line.action_if_missing], percent(float(line.priors @ line.unscored))))
+        rows.append(("missing", actions[line.action_if_missing], write(float(line.priors @ line.unscored))))
     width = 3 if shares and has_shares(line) else 2
     return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
 
@@ -142,7 +152,7 @@ def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
     return [Grid(rows, ("Threshold", "95% interval (bootstrap)")), *footnote(note)]
 
 
-def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], shares: bool) -> list[Block]:
+def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], write: _Writer, shares: bool) -> list[Block]:
     """Return the table of the outcomes that lead to each action and, if `shares`, their share of the cases."""
     groups: dict[int, list[int]] = {}
     for position, action in enumerate(rule.actions):
@@ -150,7 +160,7 @@ def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], shares: 
     rows: list[tuple[str | ColouredName, ...]] = []
     for action, positions in groups.items():
         names = abbreviate([rule.outcomes[position] for position in positions])
-        share = [percent(rule.joint[:, positions].sum())] if shares and has_shares(rule) else []
+        share = [write(rule.joint[:, positions].sum())] if shares and has_shares(rule) else []
         rows.append((join_words(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
@@ -239,7 +249,10 @@ def _likelihood_ratio_blocks(scenario: Scenario, rule: Rule, line: Rule1D | None
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
-    blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
+    blocks: list[Block] = [
+        Heading("The rule"),
+        *map(Paragraph, filter(None, [rule_sentence(analysis.policy, action_names(analysis))])),
+    ]
     if by_value(analysis):
         blocks += _by_value_blocks(analysis, intervals)
     else:
@@ -288,7 +301,9 @@ def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
 
 def _price_blocks(analysis: Analysis) -> list[Block]:
     overruling = overruling_of(analysis)
-    return [Paragraph(prices)] if overruling is not None and (prices := prices_text(overruling)) else []
+    return (
+        [Paragraph(prices)] if overruling is not None and (prices := prices_text(overruling, analysis.scenario)) else []
+    )
 
 
 def _reasons(analysis: Analysis) -> list[Block]:
@@ -345,15 +360,15 @@ def _tie_blocks(line: Rule1D) -> list[Block]:
 
 def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     """Return a sentence that says why the rule never takes an action."""
-    policy, scenario = analysis.policy, analysis.scenario
+    policy, scenario, names = analysis.policy, analysis.scenario, action_names(analysis)
     rejecting = unused.action == policy.reject
     is_plain_reject = rejecting and policy.actions[-1] == REJECT
-    opening = "Nothing is rejected" if is_plain_reject else f"“{policy.actions[unused.action]}” is never chosen"
+    opening = "Nothing is rejected" if is_plain_reject else f"“{names[unused.action]}” is never chosen"
     lower_cost_would_help = rejecting and policy.confidence_level is None and max(scenario.priors) < 1
     advice = "; lower the cost of rejecting" if lower_cost_would_help else ""
     match unused.cause:
         case Cause.DOMINATED:
-            rival = policy.actions[unused.rival or 0]
+            rival = names[unused.rival or 0]
             among = "whatever the class" if all(scenario.priors) else "for every class with a prior above 0"
             return f"{opening}: “{rival}” is at least as good {among}{advice}."
         case Cause.NEVER_BEST:
@@ -380,16 +395,18 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     else:
         span = f"between {low} and {high}"
     name = f"{'a ' * uses_plain_words(scenario)}{posterior_name(scenario, 0)}"
-    return f"{opening}: that takes {name} {span}, and {no_observation} leads there."
+    if not scenario.features:
+        return f"{opening}: that takes {name} {span}."
+    return f"{opening}: {no_observation} gives {name} {span}."
 
 
 def rule_table(analysis: Analysis, shares: bool) -> list[Block]:
     """Return the rule with no heading or remarks. `shares` adds each row's share of the cases, where it is known."""
-    actions = coloured_actions(analysis)
+    actions, write = coloured_actions(analysis), chance_writer(analysis.scenario)
     if analysis.line is not None:
         table = table_of_rule(analysis.scenario)
         coding = Coding() if table is None else table.coding_of_variable(analysis.line.name)
-        return _region_table(analysis.line, coding, actions, shares)
+        return _region_table(analysis.line, coding, actions, write, shares)
     if analysis.rule.table is not None:
-        return _outcome_table(analysis.rule.table, actions, shares)
+        return _outcome_table(analysis.rule.table, actions, write, shares)
     return _general_rule_blocks(analysis.scenario, analysis.rule, actions)

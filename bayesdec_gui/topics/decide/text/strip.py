@@ -8,7 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.by_value import by_value_blocks, cut_texts, held_text
 from bayesdec_gui.display.document import Band, Block, ColouredName, Paragraph, Span, Strip, footnote
 from bayesdec_gui.display.formats import abbreviate, entered_text
-from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, plainly, posterior_name, typical_text
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, named_twice, posterior_name, typical_text
 from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.scenario import stated_positive, table_of_rule
 from bayesdec_gui.rules.adjustment import Cuts
@@ -36,7 +36,7 @@ _LEAST_WIDTH = 0.22  # of a span in a stack of bands, as a share of the band; it
 
 def rule_strip(analysis: Analysis) -> list[Block]:
     """Return the rule as a strip, or as a sentence if it lies along no one quantity or has too many regions."""
-    actions = list(map(plainly, coloured_actions(analysis)))
+    actions = list(map(named_twice, coloured_actions(analysis)))
     if tables := by_value(analysis):
         return _by_value(analysis, tables[0], actions)
     if not analysis.scenario.groups and (lines := group_lines(analysis)):

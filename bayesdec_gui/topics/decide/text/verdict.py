@@ -1,7 +1,7 @@
 """Summarises the decision at the observation as a headline, with bars for the posteriors and the risks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import on_new_cases
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import from_log, number
-from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, plainly
+from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, named_twice, plainly
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
@@ -84,7 +84,7 @@ def verdict(analysis: Analysis, remark: str = "") -> Verdict:
     ]
     action_bars = [
         Bar(
-            _named_twice(actions[a]),
+            named_twice(actions[a]),
             number(values[a], words.digits),
             (min(values[a], 0) - low) / width,
             (max(values[a], 0) - low) / width,
@@ -103,11 +103,6 @@ def verdict(analysis: Analysis, remark: str = "") -> Verdict:
         _group_title(words.risk.capitalize() if is_plain else words.heading, risks): action_bars,
     }
     return Verdict(plainly(actions[case.action]), plain_reason(analysis), groups, remark)
-
-
-def _named_twice(action: ColouredName) -> ColouredName:
-    """Return the reject option under a name that links the tables' word for it to the headline's."""
-    return action if plainly(action) == action else replace(action, text=f"undecided ({action})")
 
 
 def _indices_of_lowest(values: Floats) -> list[int]:

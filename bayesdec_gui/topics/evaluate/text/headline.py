@@ -10,7 +10,7 @@ from bayesdec_gui.display.rule_words import (
     chance_writer,
     coloured_actions,
     free_rejection_notes,
-    plainly,
+    named_twice,
     typical_text,
     writes_percentages,
 )
@@ -65,7 +65,7 @@ def present_figure_blocks(analysis: Analysis) -> list[Block]:
 
 def share_blocks(analysis: Analysis) -> list[Block]:
     """Return a strip of the share of cases that get each action, for a rule that has no cuts to draw."""
-    deferred, actions = headline(analysis), list(map(plainly, coloured_actions(analysis)[:-1]))
+    deferred, actions = headline(analysis), list(map(named_twice, coloured_actions(analysis)[:-1]))
     if deferred is None or len(actions) > _MOST_SHARES:
         return []
     performance, write = analysis.peek(deferred), chance_writer(analysis.scenario)
@@ -127,4 +127,4 @@ def _between_notes(analysis: Analysis, performance: Performance, points: list[Op
         return []
     names = " or ".join(f"“{shown_action(analysis.scenario, analysis.policy.actions[a])}”" for a in between)
     fate = "are left undecided" if between == [analysis.policy.reject] and names in _UNNAMED_REJECT else f"get {names}"
-    return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, and count as no error."]
+    return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, counted as no error."]

@@ -17,6 +17,7 @@ from bayesdec_gui.analysis.figures import (
     performance_on,
 )
 from bayesdec_gui.display.document import WAITING, Block, ColouredName, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.display.estimates import rate_cell
 from bayesdec_gui.display.formats import (
     count_text,
     interval_text,
@@ -25,9 +26,16 @@ from bayesdec_gui.display.formats import (
     percent,
     percent_within,
     probability,
+    probability_within,
     with_error,
 )
-from bayesdec_gui.display.rule_words import BASES, NO_RISK_INTERVAL, free_rejection_notes, typical_text
+from bayesdec_gui.display.rule_words import (
+    BASES,
+    NO_RISK_INTERVAL,
+    free_rejection_notes,
+    typical_text,
+    writes_percentages,
+)
 from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.folds import FOLDS
@@ -39,7 +47,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.model.terms import Terms, shown_actions, terms
+from bayesdec_gui.model.terms import Terms, shown_actions, shown_class, terms
 from bayesdec_gui.topics.evaluate.result import RiskReport, overall, risk_report
 from bayesdec_gui.topics.inputs.text import rows_text
 from bayesdec_gui.util.arrays import Bools
@@ -234,6 +242,8 @@ def _performance_tables(scenario: Scenario, performance: Performance, first_rows
     figures, actions, metrics = overall(performance), performance.losses.actions, list(first_rows)
 
     def rate_text(value: float, interval: Interval | UnsetType, cells: Bools) -> str:
+        if writes_percentages(scenario) and (performance.counts is not None or not performance.error_in(cells)):
+            return rate_cell(value, None if interval is UNSET else interval)
         ends = "" if interval is UNSET else f" ({interval_text(interval, lambda end: probability(end, 2))})"
         return accurate_rate(value, performance, performance.error_in(cells)) + ends
 
@@ -251,20 +261,26 @@ def _performance_tables(scenario: Scenario, performance: Performance, first_rows
 
 def _confusion_table(scenario: Scenario, performance: Performance) -> list[Block]:
     rows: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(scenario.classes[k], k), *cells) for k, cells in enumerate(_brief_cell_texts(performance))
+        (ColouredName(shown_class(scenario, scenario.classes[k]), k), *cells)
+        for k, cells in enumerate(_brief_cell_texts(performance, writes_percentages(scenario)))
     ]
     return [Grid(rows, ("Of all cases", *shown_actions(scenario, performance.losses.actions)))]
 
 
-def _brief_cell_texts(performance: Performance) -> list[list[str]]:
+def _brief_cell_texts(performance: Performance, as_percent: bool) -> list[list[str]]:
     """Format the confusion matrix for a narrow panel, with "≈ 0" for a tiny estimate that barely adds to the risk."""
+    if as_percent or performance.counts is not None:
+        texts = _cell_texts(performance)
+    else:
+        errors = np.zeros_like(performance.confusion) if performance.cell_errors is None else performance.cell_errors
+        texts = [list(map(probability_within, *rows)) for rows in zip(performance.confusion, errors, strict=True)]
     if performance.cell_errors is None:
-        return _cell_texts(performance)
+        return texts
     losses, most = performance.losses.matrix, performance.confusion + performance.cell_errors
     regrets = losses - losses.min(axis=1, keepdims=True)
     is_tiny = most < _TINY_SHARE * performance.priors[:, None]
     is_negligible = most * regrets < _NEGLIGIBLE_PART * (performance.confusion * regrets).sum()
-    return np.where(is_tiny & is_negligible, "≈ 0", _cell_texts(performance)).tolist()
+    return np.where(is_tiny & is_negligible, "≈ 0", texts).tolist()
 
 
 def _cell_texts(performance: Performance, within_class: bool = False) -> list[list[str]]:

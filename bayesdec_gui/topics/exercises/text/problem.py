@@ -28,8 +28,6 @@ TOPIC_NAMES: dict[Topic, str] = {
     "estimates": "ML against MAP",
 }
 _FAMILIAR = ("normal", "exponential", "poisson", "uniform")
-_FAMILY_NAMES = {each: each.capitalize() for each in ("poisson", "rayleigh", "weibull", "laplace", "cauchy")}
-_FAMILY_NAMES["student_t"] = "Student t"
 
 
 def problem_blocks(exercise: Exercise) -> list[Block]:
@@ -87,7 +85,7 @@ def _distribution_blocks(exercise: Exercise, feature: Distribution) -> list[Bloc
             constant = None if density.constant == 1 else maths("k_{}", name)
             typed.append(equation("p(x | {}) = {}", name, typed_formula(density, constant)))
         else:
-            family = _FAMILY_NAMES.get(density.family(), density.family().replace("_", " "))
+            family = density.family_name()
             clauses.append(f"for “{name}” it is {family} with {_parameters_text(density)}")
     times = f" {feature.repeats} times, independently" if feature.repeats > 1 else ""
     formulas = densities_in_symbols(feature.per_class, exercise.scenario.classes, leave_out=_FAMILIAR)

@@ -68,7 +68,7 @@ def origin_text(analysis: Analysis) -> str:
     if setup.is_stated:
         return ""
     if setup.simulated:
-        return "Simulated from the scenario: these cases are not your data."
+        return "Simulated cases, not your data."
     if is_a_sample(setup):
         return "These cases are made up, as an example."
     if setup.from_data is None:
