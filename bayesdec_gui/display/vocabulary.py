@@ -14,6 +14,8 @@ _PLAIN_WORDS = {
     "Likelihood × prior": "Each class at its prevalence",
     "Likelihoods and evidence": "Each class on its own",
     "Posterior": "Probability of each class",
+    "Risk of each action": "Expected loss of each action",
+    "The risk against an input": "The expected loss against an input",
     "Posterior and risk": "Probability and expected loss",
     "Plane: posterior": "Plane: probability of a class",
     "Plane: least risk": "Plane: least expected loss",

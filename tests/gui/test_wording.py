@@ -111,3 +111,14 @@ def test_the_accuracy_table_stands_beside_its_plot_and_is_copied_whole(open_app)
     assert table_among(blocks, "accuracy") == named_table(analysis, "accuracy")
     assert re.search(r"AUC of marker +0\.943", text := as_text(blocks))  # which no fold of the data has changed
     assert "How informative the evidence is\n" in text
+
+
+def test_a_coded_class_has_one_name_in_the_slider_the_limits_and_the_answer(open_app, tmp_path):
+    rows = "".join(f"{i % 2},{i % 20 + 8 * (i % 2)}\n" for i in range(60))
+    (path := tmp_path / "loans.csv").write_text(f"default,score\n{rows}")
+    scenario = bd.scores(path, "default", "score", "1")
+    app = open_app(replace(scenario, limits=[{"on": "action", "of": "say 1", "rate": 0.3}], observation={"score": 19}))
+    app.settle()
+    assert app.table("priors").currentIndex().row() == scenario.classes.index("1")
+    assert app.cells("limits")[0][0] == "share of say default = 1"
+    assert "share of say default = 1" in app.answer and "say 1" not in app.answer

@@ -16,7 +16,7 @@ from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import parse_number, percent_text
 
 _WHAT, _RATE, _CONFIDENCE, _IN_EACH = range(4)
-_ALL_CASES = "(all cases)"
+_ALL_CASES = "(all)"
 _NO_CONFIDENCE = "none"
 _DEFAULT = f"up to {percent_text(DEFAULT_CONFIDENCE)}"
 _USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)

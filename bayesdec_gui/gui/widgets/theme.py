@@ -204,6 +204,7 @@ QScrollBar:vertical {{ width: 10px; }}
 QScrollBar:horizontal {{ height: 10px; }}
 QScrollBar::handle {{ background: {t.faint}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }}
 QScrollBar::handle:horizontal {{ min-height: 6px; min-width: 24px; }}
+#page QScrollBar:disabled {{ background: {t.paper}; }}
 QScrollBar::handle:disabled {{ background: transparent; }}
 QScrollBar::handle:hover {{ background: {t.quiet}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}

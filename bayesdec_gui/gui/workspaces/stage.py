@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from bayesdec_gui.catalogue.answer import presented_blocks
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart, without_answer
 from bayesdec_gui.display.document import Block, Heading, Step, numbered, unfolded
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
@@ -18,6 +19,8 @@ from bayesdec_gui.gui.workspaces.decide import Decide
 from bayesdec_gui.topics.steps.text import decision_steps
 
 _Key = Qt.Key
+_ANY_HEIGHT = 2**24 - 1  # Qt's value for no maximum
+_SPARE_HEIGHT = 4
 
 
 class Stage(Decide):
@@ -56,11 +59,11 @@ class Stage(Decide):
         ]
         for each in buttons:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or Space would press the last one again
-        body, bar = row(self._plots, self._reader, spacing=12), row(*buttons[:2], self._status, *buttons[2:])
-        body.setStretch(0, 5)
-        body.setStretch(1, 4)
+        self._body, bar = row(self._plots, self._reader, spacing=12), row(*buttons[:2], self._status, *buttons[2:])
+        self._body.setStretch(0, 5)
+        self._body.setStretch(1, 4)
         bar.setStretch(2, 1)
-        self.setLayout(column(body, bar))
+        self.setLayout(column(self._body, bar))
 
     def start(self, figure: Figure, is_lesson: bool) -> None:
         """Begin with this figure and nothing revealed. With `is_lesson`, the steps are those to ML and MAP."""
@@ -81,7 +84,7 @@ class Stage(Decide):
     def _list_plots(self) -> None:
         self._menu.clear()
         for name in plots_for(self.controller.analysis.of_section(self._figure.section)):
-            action = self._menu.addAction(menu_text(PLOTS[name].label))
+            action = self._menu.addAction(menu_text(worded(self.controller.scenario, PLOTS[name].label)))
             action.setCheckable(True)
             action.setChecked(name in self.figure.plots)
             action.triggered.connect(lambda _, name=name: self._toggle_plot(name))
@@ -114,12 +117,21 @@ class Stage(Decide):
             blocks = [] if self._has_results_beside else presented_blocks(analysis)
         self._reader.setVisible(bool(blocks))
         self._reader.display(blocks)
+        self._place_reader(is_below=bool(blocks) and self._shows_answer and not self._is_lesson)
         if (revealed := (self._steps_shown, self._shows_answer)) != self._scrolled_for:
             self._scrolled_for = revealed
             self.layout().activate()  # type: ignore[union-attr]
             titles = [each.text for each in blocks if isinstance(each, Heading) and not self._shows_answer]
             self._reader.scroll_to_heading(titles[-1] if titles else None)
         super().show_results()
+
+    def _place_reader(self, is_below: bool) -> None:
+        """Put the text beside the plots, or below them if it is only the few lines of a decision."""
+        self._body.setDirection(QBoxLayout.Direction.TopToBottom if is_below else QBoxLayout.Direction.LeftToRight)
+        if is_below:
+            self.layout().activate()  # type: ignore[union-attr]
+        height = round(self._reader.document().size().height()) + _SPARE_HEIGHT
+        self._reader.setMaximumHeight(height if is_below else _ANY_HEIGHT)
 
     def _display_charts(self, shown: dict[str, Chart]) -> None:
         hint = "Space: next step   A: answer"

@@ -12,6 +12,7 @@ from bayesdec_gui.display.formats import number, p_value_text
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, colours_of_actions
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.evaluation.validity import Estimate
+from bayesdec_gui.model.terms import shown_class
 from bayesdec_gui.topics.backtest.accuracy_text import figure_cell, measure_name
 from bayesdec_gui.topics.backtest.backtesting import Backtest
 from bayesdec_gui.topics.backtest.charts import check_chart
@@ -46,7 +47,7 @@ def calibration(analysis: Analysis, _: Figure) -> Chart:
     found = ", ".join(f"{name} {figure_cell(each)}" for name, each in named.items() if each and np.isfinite(each.value))
     caption = f"On {source_text(analysis)}: {found}. Dots are groups of cases by stated probability."
     labels, ends = (
-        (f"stated probability of “{result.rule.model.classes[k]}”", "observed share"),
+        (f"stated probability of “{shown_class(analysis.scenario, result.rule.model.classes[k])}”", "observed share"),
         (-0.02 * top, 1.02 * top),
     )
     return replace(check_chart("Calibration", labels, marks, (ends, ends), caption), equal_units=True)

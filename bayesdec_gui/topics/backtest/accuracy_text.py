@@ -13,7 +13,8 @@ from bayesdec_gui.display.formats import abbreviate, count_text, number, p_value
 from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.evaluation.validity import Estimate
-from bayesdec_gui.model.terms import Terms
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import shown_class, terms
 from bayesdec_gui.topics.backtest.backtesting import Backtest
 from bayesdec_gui.topics.backtest.subgroups import Measure
 from bayesdec_gui.topics.backtest.validation import Validity, derived_validity
@@ -82,13 +83,18 @@ def _rate_cells(result: Backtest, metrics: RuleMetrics, with_counts: bool) -> Co
 
 
 def _column(
-    result: Backtest, metrics: RuleMetrics, figures: Validity, loss: Sequence[float] | None, words: Terms, counted: bool
+    result: Backtest,
+    metrics: RuleMetrics,
+    figures: Validity,
+    loss: Sequence[float] | None,
+    scenario: Scenario,
+    counted: bool,
 ) -> Column:
-    performance, cells = metrics.performance, Column()
+    performance, cells, words = metrics.performance, Column(), terms(scenario)
     if performance.counts is not None:
         cells["Cases"] = count_text(round(float(performance.counts.sum()), 6))
     if (k := result.positive) is not None:
-        cells[f"Prevalence of {result.rule.model.classes[k]}"] = percent(performance.priors[k])
+        cells[f"Prevalence of {shown_class(scenario, result.rule.model.classes[k])}"] = percent(performance.priors[k])
     cells |= _figure_cells(figures) | _rate_cells(result, metrics, counted)
     interval = None if loss is None else list(map(words.shown, loss))
     return cells | {f"Mean {words.payoff}": number_cell(words.shown(performance.risk), interval)}
@@ -100,20 +106,22 @@ def derivation_name(result: Backtest) -> str:
     return names.get(result.expected_basis or "", "Derivation")
 
 
-def validation_table(result: Backtest, source: str, words: Terms) -> list[Block]:
+def validation_table(result: Backtest, source: str, scenario: Scenario) -> list[Block]:
     """Return the figures of these cases beside those that the rule states, with a note on how to read them."""
     summary, saved = result.summary, result.rule.saved
     are_plain = result.outcomes.discount is None
     columns = {
         "Validation": _column(
-            result, result.metrics, result.validation.figures, summary.risk_interval, words, are_plain
+            result, result.metrics, result.validation.figures, summary.risk_interval, scenario, are_plain
         )
     }
     if result.stated is not None:
         loss = saved.on_new_cases.risk_interval if saved.on_new_cases else risk_interval(result.stated, 4000)
         derived = derived_validity(result.rule, result.positive)
         are_plain = result.stated.basis in ("training data", "other data") and result.stated.discount is None
-        columns[derivation_name(result)] = _column(result, RuleMetrics(result.stated), derived, loss, words, are_plain)
+        columns[derivation_name(result)] = _column(
+            result, RuleMetrics(result.stated), derived, loss, scenario, are_plain
+        )
     rows = [(name, *(each.get(name, _NONE) for each in columns.values())) for name in columns["Validation"]]
     notes = ["Brackets hold 95% intervals."]
     if saved.on_new_cases is None and saved.derivation is not None and saved.derivation.is_cross_validated:

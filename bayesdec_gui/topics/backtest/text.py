@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+import msgspec
 from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
@@ -26,7 +28,8 @@ from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
-from bayesdec_gui.model.terms import Terms, shown_actions, terms
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import Terms, shown_actions, shown_limit, terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.accuracy_text import (
     brief_groups_table,
@@ -104,13 +107,19 @@ def _excess_text(check: LimitCheck) -> str:
     return f"≈ A rate is above its limit, but within chance by an exact test: {ran}."
 
 
+def _with_named_limits(scenario: Scenario, result: Backtest) -> Backtest:
+    """Return a copy to word, in which each limit has its class or action as people read it."""
+    checks = [msgspec.structs.replace(each, of=shown_limit(scenario, each.limit).of) for each in result.summary.limits]
+    return replace(result, summary=msgspec.structs.replace(result.summary, limits=checks))
+
+
 @when_ready(if_none=CANNOT_BE_USED)
 def backtest_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
     """Return the finding in a sentence and its table, then any limits, and the rest in folds.
 
     `in_brief` narrows the table to stand beside a plot, and folds the whole one away with its footnotes.
     """
-    result = analysis.need(requested_backtest(analysis))
+    result = _with_named_limits(analysis.scenario, analysis.need(requested_backtest(analysis)))
     words, figures, source = terms(analysis.scenario), result.summary, source_text(analysis)
     if not result.has_labels:
         return _blocks_without_labels(analysis, result, words)
@@ -131,7 +140,7 @@ def backtest_blocks(analysis: Analysis, in_brief: bool = False) -> list[Block]:
         end = 1 if in_brief and leads_with_groups else 2
         return [*lead, *groups[:end], *notes, *groups[end:]]
     finding = _finding_text(result, words, in_brief)
-    table = [*validation_table(result, source, words), *footnote(*_notes(result))]
+    table = [*validation_table(result, source, analysis.scenario), *footnote(*_notes(result))]
     is_abridged = in_brief and not groups
     return [
         Heading(f"The unchanged rule on {source}"),

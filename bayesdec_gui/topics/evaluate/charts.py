@@ -24,6 +24,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import shown_class
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.evaluate.new_cases import leading_forecasts
@@ -197,7 +198,7 @@ def roc(analysis: Analysis) -> Chart:
         *_marks_on_curve(analysis, found, np.asarray, drag),
     ]
     auc = auc_cell(found.roc.auc.value)
-    title = f"ROC for “{_positive_class(evaluator)[1]}”"
+    title = f"ROC for “{shown_class(analysis.scenario, _positive_class(evaluator)[1])}”"
     return square(_chart(evaluator, title, labels, marks, drag, caption=[f"AUC {auc}.", *_unranked_notes(evaluator)]))
 
 
@@ -336,7 +337,9 @@ def reliability(analysis: Analysis) -> Chart:
     """Return the reliability diagram: how often a class occurs, against the probability stated for it."""
     evaluator, title = _evaluator(analysis), "Reliability"
     positive = evaluator.positive
-    subject = "the best guess" if positive is None else f"“{_positive_class(evaluator)[1]}”"
+    subject = (
+        "the best guess" if positive is None else f"“{shown_class(analysis.scenario, _positive_class(evaluator)[1])}”"
+    )
     labels = (f"stated probability of {subject}", "observed share")
     deferred, basis = leading_forecasts(analysis, evaluator)
     posteriors, as_given = analysis.need(deferred), evaluator.raw_score_forecasts

@@ -117,7 +117,7 @@ def _checked_blocks(report: LimitReport) -> list[Block]:
     """Return how the user's own cuts stand against the limits, with the intervals that say how sure that is."""
     note = "Your cuts are checked against these, and not moved by them."
     intervals = [
-        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval)}"
+        f"{interval_text(each.figures.reached_interval)} for {short_rate_name(each.limit)}"
         for each in report.standings
         if each.figures.reached_interval is not UNSET
     ]
@@ -275,14 +275,14 @@ def _new_case_notes(analysis: Analysis, report: LimitReport) -> list[str]:
     if notes and report.solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation too, so the confidence is approximate."
     intervals = [
-        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}"
+        f"{interval_text(each.figures.reached_interval or None)} for {short_rate_name(each.limit)}"
         for each in standings
         if not each.limit.in_each
     ]
     if intervals:
         notes.append(f"95% intervals: {join_words(intervals)}.")
     rates = [
-        f"{short_rate_name(each.limit)} {percent(each.figures.cross_validated)}"
+        f"{percent(each.figures.cross_validated)} for {short_rate_name(each.limit)}"
         for each in report.standings
         if each.figures.cross_validated is not UNSET
     ]

@@ -16,6 +16,7 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart, Curve
 from bayesdec_gui.display.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, curve_names, is_band, parse_range
 from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.files import exports, formats, paper
 from bayesdec_gui.files.paper import MM_PER_INCH, SLIDE, Paper
 from bayesdec_gui.gui.panels.dialogs.curve_names import CurveNames
@@ -70,7 +71,10 @@ class FigureDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export figure", parent)
         self._analysis, self._save = analysis, save
-        single_plots = {PLOTS[name].label: replace(shown, plots=(name,), section=None) for name in plots_for(analysis)}
+        single_plots = {
+            worded(analysis.scenario, PLOTS[name].label): replace(shown, plots=(name,), section=None)
+            for name in plots_for(analysis)
+        }
         self._figures = {"The figure on screen": shown, **section_figures(analysis), **single_plots}
         self._plots, self._format = Chooser("Plot", list(self._figures)), Chooser("Format", list(_FORMATS.values()))
         self._preset = Chooser("Use of the figure", list(_PRESETS))

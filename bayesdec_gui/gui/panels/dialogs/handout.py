@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.files.formats import HANDOUTS
 from bayesdec_gui.files.handout.lesson import handout_lesson_plots
 from bayesdec_gui.files.handout.page import opens_as_lesson
@@ -37,6 +38,7 @@ class HandoutDialog(FormDialog):
             PLOTS[name].label: (name,) for name in handout_lesson_plots(analysis)
         }
         decisions = {} if self._lessons and is_only_a_lesson(analysis.scenario) else stacks_for(analysis)
+        decisions = {worded(analysis.scenario, title): plots for title, plots in decisions.items()}
         self._stacks = self._lessons | decisions if opens_as_lesson(analysis) else decisions | self._lessons
         self._plots, self._names = Chooser("Plots of the handout", list(self._stacks)), list[str]()
         self._plots.setCurrentText(next((name for name, plots in self._stacks.items() if plots == shown.plots), ""))
