@@ -14,7 +14,7 @@ from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.editing.edits.losses import reject_costs
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.rule_options import ConfidenceRule
-from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.model.scenario import Scenario, table_of_rule, variables
 from bayesdec_gui.topics.decide.text.decision import problem_text
 from bayesdec_gui.topics.decide.text.strip import rule_strip
 from bayesdec_gui.topics.evaluate.text.headline import present_figure_blocks
@@ -89,7 +89,7 @@ def _tables(scenario: Scenario) -> list[list[Block]]:
         if isinstance(block, Heading):
             tables.append([])
         tables[-1].append(block)
-    left_out = ("reject",) if scenario.data is None else ("reject", "likelihood")
+    left_out = ("reject",) if table_of_rule(scenario) is None else ("reject", "likelihood")
     return [each for each, ((kind, _), _) in zip(tables, input_sheets(scenario), strict=True) if kind not in left_out]
 
 

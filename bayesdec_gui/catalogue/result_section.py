@@ -8,7 +8,6 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block
 from bayesdec_gui.display.vocabulary import uses_plain_words
-from bayesdec_gui.model.scenario import table_of_rule
 from bayesdec_gui.util.encoding import Json
 
 Format = Literal["text", "json", "report", "window"]
@@ -65,7 +64,7 @@ class ResultSection:
 
 def is_a_textbook_problem(analysis: Analysis) -> bool:
     """Return whether the model was typed, so that what is observed is part of the problem and is no real patient."""
-    return table_of_rule(analysis.scenario) is None and not uses_plain_words(analysis.scenario)
+    return not uses_plain_words(analysis.scenario)
 
 
 def has_a_case(analysis: Analysis) -> bool:

@@ -33,6 +33,7 @@ _CONTROLS = {
     "vs": "“+ Compare”",
     "rename": "“Curves”",
     "sections": "the ticks",
+    "size": "“Size”",
     "at_priors": "“at your prevalence”",
     **dict.fromkeys(("priors", "actions", "loss", "utility", "reject", "constants", "limits"), "the tables"),
 }

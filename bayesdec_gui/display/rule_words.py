@@ -64,9 +64,13 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
     ]
 
 
+UNDECIDED = ColouredName("leave undecided", REJECTED)
+"""The reject option, unless the user has named it."""
+
+
 def plainly(action: ColouredName) -> ColouredName:
     """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
-    return ColouredName("leave undecided", REJECTED) if action == ColouredName(REJECT, REJECTED) else action
+    return UNDECIDED if action == ColouredName(REJECT, REJECTED) else action
 
 
 def typical_text(scenario: Scenario) -> str:

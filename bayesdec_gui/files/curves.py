@@ -55,8 +55,13 @@ def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
                 yield from ((f"level: {mark.key} = {level:.6g}", ring) for ring in rings)
 
 
+def _to_scale(charts: Mapping[str, Chart]) -> dict[str, Chart]:
+    return {name: chart.to_scale or chart for name, chart in charts.items()}
+
+
 def curves(charts: Mapping[str, Chart]) -> Json:
     """Return the axis labels and the series of each chart as JSON. `charts` is keyed by the plots' names."""
+    charts = _to_scale(charts)
     return {
         "plots": [
             {
@@ -75,6 +80,7 @@ def curves_csv(charts: Mapping[str, Chart]) -> bytes:
 
     Charts that are not all functions of the same x get a row for each point instead.
     """
+    charts = _to_scale(charts)
     if len({chart.x_label for chart in charts.values()}) > 1 or any(
         chart.is_plane or chart.paired or _is_stepped(chart) for chart in charts.values()
     ):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bayesdec_gui.model.likelihoods.features import Table
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, table_of_rule
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,13 @@ _CODES = {"0", "1", "-1", "true", "false"}
 def is_published_test(scenario: Scenario) -> bool:
     """Return whether a scenario is one typed table of a test's results, which names the class that it finds."""
     has_one_table = len(scenario.features) == 1 and isinstance(scenario.features[0], Table)
-    return has_one_table and len(scenario.classes) == 2 and scenario.positive is not None and scenario.data is None
+    is_typed = table_of_rule(scenario) is None
+    return has_one_table and is_typed and len(scenario.classes) == 2 and scenario.positive is not None
 
 
 def uses_plain_words(scenario: Scenario) -> bool:
     """Return whether to speak of prevalence and expected loss, where a typed model keeps P(C) and R(α|x)."""
-    return scenario.data is not None or is_published_test(scenario)
+    return table_of_rule(scenario) is not None or is_published_test(scenario)
 
 
 def terms(scenario: Scenario) -> Terms:
@@ -64,7 +65,7 @@ def terms(scenario: Scenario) -> Terms:
 
 def shown_class(scenario: Scenario, name: str) -> str:
     """Return a class's name, after that of its column if the classes are bare codes, as in "default = 1"."""
-    column = scenario.data and scenario.data.label
+    column = (table := table_of_rule(scenario)) and table.label
     are_codes = len(scenario.classes) == 2 and _CODES.issuperset(map(str.lower, scenario.classes))
     return f"{column} = {name}" if column and are_codes else name
 

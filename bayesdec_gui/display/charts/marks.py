@@ -245,6 +245,8 @@ class Chart:
     """The same for y."""
     has_axes: bool = True
     """False for a diagram, whose positions mean nothing."""
+    to_scale: "Chart | None" = None
+    """The same diagram with its true numbers as positions, which is what an export of its curves gives."""
     row_heights: Range | None = None
     """The least and the greatest pixels for a unit of y, if each is a row of text. The last rows may then not fit."""
     integer_x: bool = False

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bayesdec_gui.display.charts.marks import Band, Chart, Dot, Mark, Note
 from bayesdec_gui.display.vocabulary import worded
-from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.model.scenario import Scenario, all_actions, variables
 from bayesdec_gui.model.terms import shown_action, uses_plain_words
 
 
@@ -12,10 +12,12 @@ def in_readers_words(scenario: Scenario, chart: Chart) -> Chart:
     """Return the chart with plain words for the textbook's symbols, unless the scenario is a typed model."""
     if not uses_plain_words(scenario):
         return chart
-    own_names = {*scenario.classes, *variables(scenario)}
+    own_names = {*scenario.classes, *(each.name for each in variables(scenario))}
 
     def text(old: str) -> str:
-        return old if old in own_names else worded(scenario, shown_action(scenario, old))
+        if old in all_actions(scenario):
+            return shown_action(scenario, old)
+        return old if old in own_names else worded(scenario, old)
 
     keys = {key: text(key) for key in {mark.key for mark in chart.marks}}
 

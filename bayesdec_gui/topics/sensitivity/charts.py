@@ -13,7 +13,7 @@ from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Ma
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.document import ColouredName
-from bayesdec_gui.display.formats import as_sentence
+from bayesdec_gui.display.formats import as_sentence, entered_text, number
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.display.variant_words import method_note
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
@@ -71,10 +71,28 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
         paired=False,
         has_axes=False,
         row_heights=_ROW_HEIGHTS,
+        to_scale=_tornado_to_scale(title, shown, analysis.policy.actions[analysis.case.action]),
         read_out=read_out,
         link=lambda point: input_at(point).scenario_input.key,
         hint="Click a row to go to its cell.",
     )
+
+
+def _tornado_to_scale(title: str, shown: Sequence[Sensitivity], present: str) -> Chart:
+    """Return each input's range of changes for each action, in per cent. The rows count from the bottom."""
+    marks, names = list[Mark](), list[str]()
+    for row, each in enumerate(reversed(shown)):
+        scenario_input, possible = each.scenario_input, [100 * end for end in each.possible_changes]
+        unit = f" (in % of {number(scenario_input.scale, 3)})" * (scenario_input.scale != abs(scenario_input.value))
+        names.append(f"{scenario_input.key} = {entered_text(scenario_input.value)}{unit}")
+        ends = list(possible)
+        for side, flip in enumerate((each.below, each.above)):
+            if flip is not None:
+                ends[side] = end = 100 * each.relative_change(flip)
+                marks.append(Patch((end, possible[1]) if side else (possible[0], end), (row, row), key=flip.action))
+        marks.append(Patch((ends[0], ends[1]), (row, row), key=present))
+    labels = "change, in % of the input's value or of the amount in brackets", ""
+    return paired(title, labels, ((-100, 100), (-0.5, len(shown) - 0.5)), marks, y_names=names)
 
 
 def _tornado_row(

@@ -127,7 +127,7 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
         return [Paragraph(reason(analysis))]
     if not has_case_to_decide(analysis):
         swept = (scenario_inputs(analysis)[name] for name in names)
-        return [Paragraph(f"The {each.name} is now {entered_text(each.value)}.") for each in swept]
+        return [Paragraph(f"The {each.name} is now {value_text(each)}.") for each in swept]
     action, blocks = coloured_actions(analysis)[analysis.case.action], list[Block]()
     no_change = f" No other value of it {'alone' if analysis.limits is None else 'that was tried'} changes that."
     for name in names:

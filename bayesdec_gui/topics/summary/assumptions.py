@@ -101,7 +101,10 @@ def _values_text(analysis: Analysis) -> str:
 def _losses_text(analysis: Analysis, has_inputs: bool) -> str:
     """Describe losses that get no table: there are none, or too many."""
     if states_no_costs(analysis.scenario):
-        return "None was stated, so the rule has the most sensitivity plus specificity."
+        if analysis.policy.has_fixed_cuts:
+            return "None was stated."
+        within = " that the limits allow" * bool(analysis.scenario.limits)
+        return f"None was stated, so the rule has the most sensitivity plus specificity{within}."
     losses, words = analysis.losses.without_reject(), terms(analysis.scenario)
     if losses.class_map.complete and not losses.per_case:
         is_right = np.arange(len(losses.matrix))[:, None] == np.array(losses.class_map.class_of)

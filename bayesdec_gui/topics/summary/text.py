@@ -105,6 +105,8 @@ def _basis_text(analysis: Analysis) -> str:
     known = None if (figures := headline(analysis)) is None else analysis.peek(figures)
     if known is not None and known.basis == "model" and analysis.scenario.features:
         return "These follow from the model, and do not allow for any error in it."
+    if known is not None and known.basis == "training data" and not analysis.policy.has_fixed_cuts:
+        return "These flatter the rule, since they are not cross-validated."
     return ""
 
 
@@ -116,7 +118,9 @@ def _baseline_text(analysis: Analysis) -> str:
         return ""  # it would be that of one typical case, and the figures above are of all the rows
     words, (action, risk) = terms(analysis.scenario), performance.best_constant
     name = plainly(coloured_actions(analysis)[action])
-    return f"The best single action, “{name}” for every case, has an {words.risk} of {number(words.shown(risk), 3)}."
+    opening = "Limits aside, the" if analysis.scenario.limits else "The"
+    value = number(words.shown(risk), 3)
+    return f"{opening} best single action, “{name}” for every case, has an {words.risk} of {value}."
 
 
 def _limit_blocks(analysis: Analysis) -> list[Block]:

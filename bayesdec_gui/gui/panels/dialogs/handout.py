@@ -16,6 +16,7 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import progress_dialog
 from bayesdec_gui.gui.plotting.printing import handout
 from bayesdec_gui.gui.widgets.controls import Chooser, label
+from bayesdec_gui.model.scenario import table_of_rule
 from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -54,7 +55,7 @@ class HandoutDialog(FormDialog):
         """Offer the inputs that move the chosen plots, and choose the usual ones, unless they are on offer already."""
         is_lesson = self._plots.currentText() in self._lessons
         labels, usual = input_labels(self._analysis, is_lesson), usual_inputs(self._analysis, is_lesson)
-        holds = _ON_A_LESSON if is_lesson else _ON_DATA * (self._analysis.scenario.data is not None)
+        holds = _ON_A_LESSON if is_lesson else _ON_DATA * (table_of_rule(self._analysis.scenario) is not None)
         self._help.setText(f"{_HELP} {holds}".strip())
         if list(labels) != self._names:
             self._names = list(labels)

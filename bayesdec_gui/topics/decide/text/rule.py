@@ -1,7 +1,7 @@
 """Puts the decision rule into words and tables, and says why any action is never chosen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from msgspec import UNSET
@@ -237,18 +237,18 @@ def _likelihood_ratio_blocks(scenario: Scenario, rule: Rule, line: Rule1D | None
     return [Grid(rows, ("Threshold", name, "LR")), note, *jumps]
 
 
-def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
-    """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
+def rule_blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule, its thresholds and any unused actions."""
     blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
     if by_value(analysis):
-        blocks += _by_value_blocks(analysis, intervals)
+        blocks += _by_value_blocks(analysis)
     else:
         if analysis.losses.per_case and not isinstance(analysis.policy.adjustment, Cuts):
             blocks.append(Paragraph("Each case is decided at its own losses."))
         blocks += _group_blocks(analysis)
         if group_lines(analysis) and not analysis.scenario.groups:
             return blocks
-        blocks += _typical_rule_blocks(analysis, intervals)
+        blocks += _typical_rule_blocks(analysis)
         blocks += _reasons(analysis)
     unused = unused_actions(analysis)
     return blocks + folded_if(
@@ -258,7 +258,7 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     )
 
 
-def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
+def _by_value_blocks(analysis: Analysis) -> list[Block]:
     """Return the cuts over the range of each case's own values, and those for the case at hand if there is one."""
     actions = coloured_actions(analysis)
 
@@ -268,7 +268,7 @@ def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
     def at_typical_values() -> list[Block]:
         blocks = [Paragraph(f"At {typical_text(analysis.scenario)}:"), *unfolded(_group_blocks(analysis))]
         if not group_lines(analysis) or analysis.scenario.groups:
-            blocks += _typical_rule_blocks(analysis, intervals)
+            blocks += _typical_rule_blocks(analysis)
         return [*blocks, *_reasons(analysis)]
 
     blocks = in_blocks(by_value(analysis))
@@ -277,13 +277,13 @@ def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
     return [*blocks, *(at_typical_values() if analysis.scenario.observation else _price_blocks(analysis))]
 
 
-def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
-    """Return the rule at the typical losses, with its ties and, if `intervals`, its thresholds' intervals."""
+def _typical_rule_blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule at the typical losses, with its ties and its thresholds' intervals."""
     if (line := analysis.line) is None:
         return rule_table(analysis, shares=True)
     count = len(line.regions)
     table = folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", partial(rule_table, analysis, True))
-    return [*table, *_tie_blocks(line), *(_interval_blocks(analysis, line) if intervals else [])]
+    return [*table, *_tie_blocks(line), *_interval_blocks(analysis, line)]
 
 
 def _price_blocks(analysis: Analysis) -> list[Block]:
@@ -303,10 +303,10 @@ def _group_blocks(analysis: Analysis) -> list[Block]:
     columns, chosen = [each.name for each in analysis.rule.group_variables], analysis.scenario.groups
     if not columns:
         return []
-    blocks: list[Block] = []
+    blocks, actions = list[Block](), coloured_actions(analysis)
     for column, lines in group_lines(analysis).items():
         is_long = bool(chosen) or len(lines) > _MOST_UNFOLDED_ROWS
-        blocks += folded_if(is_long, f"In each {column}", partial(group_table, column, lines))
+        blocks += folded_if(is_long, f"In each {column}", partial(group_table, column, lines, actions))
     if chosen:
         return [*blocks, Paragraph(f"For {join_words([f'{column} = {name}' for column, name in chosen.items()])}:")]
     text = f"A new or blank {join_words(columns, 'or')} gets the rule that meets the limits on all rows together."
@@ -316,9 +316,8 @@ def _group_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
+def group_table(column: str, lines: Sequence[GroupLine], actions: Sequence[ColouredName]) -> list[Block]:
     """Return the table of where each action is taken in each group."""
-    actions = lines[0].line.policy.actions
     used = list(dict.fromkeys(region.action for _, line in lines for region in line.regions))
 
     def stretches(line: Rule1D, action: int) -> str:
@@ -326,8 +325,17 @@ def group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
         found = (region_text(line, each, texts) for each in line.regions if each.action == action)
         return " or ".join(found).replace(" and ", ", ") or "never"
 
-    rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]
-    return [Paragraph(f"By {lines[0].line.name}:"), Grid(rows, (column, *(actions[each] for each in used)))]
+    header = [column, *(actions[each].text for each in used)]
+    rows = [[name or "any other", *(stretches(line, action) for action in used)] for name, line in lines]
+    if if_missing := actions_if_missing([line for _, line in lines], actions):
+        header.append("if missing")
+        rows = [[*row, action] for row, action in zip(rows, if_missing, strict=True)]
+    return [Paragraph(f"By {lines[0].line.name}:"), Grid(rows, header)]
+
+
+def actions_if_missing(lines: Iterable[object], actions: Sequence[ColouredName]) -> list[str]:
+    """Return each line's action for a missing score, or nothing if the rule has met none."""
+    return [actions[each.action_if_missing].text for each in lines if isinstance(each, ScoreRule) and each.has_met_gaps]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:

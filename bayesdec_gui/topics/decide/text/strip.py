@@ -18,6 +18,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.groups import group_lines
 from bayesdec_gui.topics.decide.result import actions_by_combination, by_value
 from bayesdec_gui.topics.decide.text.rule import (
+    actions_if_missing,
     band_between,
     group_table,
     has_few_combinations,
@@ -45,8 +46,15 @@ def rule_strip(analysis: Analysis) -> list[Block]:
         cuts = [[each.at for each in line.thresholds] for _, line in groups]
         if not _can_be_stacked(bands):
             return [Paragraph(f"Each {column} has cuts of its own on {groups[0].line.name}.")]
-        return [Strip(groups[0].line.name, _stacked(bands, cuts), group_table(column, groups), column)]
+        note = _missing_note([line for _, line in groups], actions, column)
+        return [Strip(groups[0].line.name, _stacked(bands, cuts), group_table(column, groups, actions), column, note)]
     return [*_one_band(analysis, actions), *footnote(*_scope_notes(analysis))]
+
+
+def _missing_note(lines: Iterable[object], actions: Sequence[ColouredName], by: str = "") -> str:
+    """Say what a missing score gets, given the line for each value of `by`."""
+    found = list(dict.fromkeys(actions_if_missing(lines, actions)))
+    return f"If missing: {join_words(found, 'or')}{f', by {by}' * (len(found) > 1)}." if found else ""
 
 
 def _scope_notes(analysis: Analysis) -> list[str]:
@@ -66,8 +74,7 @@ def _one_band(analysis: Analysis, actions: Sequence[ColouredName]) -> list[Block
         if len(line.regions) > _MOST_SPANS:
             return [Paragraph(f"The action changes {len(line.regions) - 1:,} times along {line.name}.")]
         along, band = line.name, _line_band(analysis, line, actions)
-        if isinstance(line, ScoreRule) and line.has_met_gaps:
-            note = f"If missing: {actions[line.action_if_missing]}."
+        note = _missing_note([line], actions)
     elif rule.table is not None:
         along, band = rule.table.name, _outcome_band(zip(rule.table.outcomes, rule.table.actions, strict=True), actions)
     elif has_few_combinations(rule):
@@ -103,7 +110,7 @@ def _outcome_band(outcomes: Iterable[tuple[str, int]], actions: Sequence[Coloure
 
 def _by_value(analysis: Analysis, table: RuleByValue, actions: Sequence[ColouredName]) -> list[Block]:
     """Return a band for each of several values of what the losses depend on, such as an amount."""
-    in_words, bands = by_value_blocks(table, coloured_actions(analysis)), []
+    in_words, bands = by_value_blocks(table, actions), []
     for row in table.rows:
         if row.axis is not None and row.axis.outcomes:
             pairs = enumerate(row.axis.outcomes)
@@ -116,9 +123,7 @@ def _by_value(analysis: Analysis, table: RuleByValue, actions: Sequence[Coloured
         return in_words
     cuts = [[each.low for each in row.stretches[1:]] for row in table.rows]
     notes = [f"For {held_text(table.held)}."] if table.held else []
-    lines = [row.axis for row in table.rows if isinstance(row.axis, ScoreRule) and row.axis.has_met_gaps]
-    if if_missing := list(dict.fromkeys(actions[line.action_if_missing].text for line in lines)):
-        notes.append(f"If missing: {join_words(if_missing, 'or')}{f', by {table.name}' * (len(if_missing) > 1)}.")
+    notes += filter(None, [_missing_note([row.axis for row in table.rows], actions, table.name)])
     strip = Strip(table.along, _stacked(bands, cuts), in_words, table.name, " ".join(notes))
     if table.rows[0].axis is None:
         strip = replace(strip, along=posterior_name(analysis.scenario, stated_positive(analysis.scenario) or 0))

@@ -13,7 +13,7 @@ from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, pla
 from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, table_of_rule
 from bayesdec_gui.model.terms import shown_class, terms
 from bayesdec_gui.topics.decide.text.decision import plain_reason, rule_on_gaps
 from bayesdec_gui.util.arrays import Floats
@@ -52,7 +52,7 @@ def has_verdict(analysis: Analysis) -> bool:
     scenario = analysis.scenario
     if scenario.observation:
         return True
-    if scenario.data is not None and scenario.features:
+    if table_of_rule(scenario) is not None and scenario.features:
         return False
     return analysis.pending_rule is not None or (on_new_cases(analysis) is None and rule_on_gaps(analysis) is None)
 

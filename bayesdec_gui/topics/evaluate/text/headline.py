@@ -7,6 +7,7 @@ from bayesdec_gui.display.estimates import number_cell, rate_cell
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.display.rule_words import (
     BASES,
+    UNDECIDED,
     chance_writer,
     coloured_actions,
     free_rejection_notes,
@@ -20,17 +21,15 @@ from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
-from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
-from bayesdec_gui.model.rule_options import REJECT
-from bayesdec_gui.model.terms import shown_action, terms
-from bayesdec_gui.topics.evaluate.result import errors_of_cuts
+from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.model.scenario import table_of_rule
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.evaluate.result import ErrorsOfCuts, errors_of_cuts
 from bayesdec_gui.topics.evaluate.text.overall import accurate_rate, accurate_risk, cases_title
 from bayesdec_gui.util.arrays import Bools
 from bayesdec_gui.util.deferred import Pending, Unavailable
 
 _MOST_SHARES = 6
-
-_UNNAMED_REJECT = f"“{REJECT}”", "“leave undecided”"
 
 
 def headline_blocks(analysis: Analysis) -> list[Block]:
@@ -59,7 +58,7 @@ def present_figure_blocks(analysis: Analysis) -> list[Block]:
     except Unavailable:
         return []
     title = "Over all cases" if performance.basis == "model" else f"On {BASES[performance.basis]}"
-    is_assumed = performance.basis == "model" and analysis.scenario.data is not None
+    is_assumed = performance.basis == "model" and table_of_rule(analysis.scenario) is not None
     return _blocks(analysis, title + ", if the model holds" * is_assumed, performance, None)
 
 
@@ -87,8 +86,9 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
         ends = None if interval is None else map(words.shown, interval)
         figures = [KeyFigure.of_cell(words.risk, number_cell(words.shown(performance.risk), ends))]
     if is_plain and positive is not None and (points := RuleMetrics(performance).points(analysis.rule, positive)):
-        figures = [*_of_a_test(performance, positive, points), *figures[states_no_costs(scenario) :]]
-        notes += _between_notes(analysis, performance, points)
+        found = errors_of_cuts(performance, points, positive)
+        figures = [*_of_a_test(found), *figures[states_no_costs(scenario) :]]
+        notes += _between_notes(analysis, found)
     else:
         if performance.error_cells is not None:
             figures.append(_rate(analysis, "error rate", performance, performance.error_cells))
@@ -111,20 +111,18 @@ def _rate(analysis: Analysis, name: str, performance: Performance, cells: Bools)
     return KeyFigure.of_cell(name, accurate_rate(rate, performance, performance.error_in(cells)))
 
 
-def _of_a_test(performance: Performance, positive: int, points: list[OperatingPoint]) -> list[KeyFigure]:
+def _of_a_test(found: ErrorsOfCuts) -> list[KeyFigure]:
     """Return the sensitivity and the specificity. Of several cuts, the lowest makes misses and the highest alarms."""
-    found = errors_of_cuts(performance, points, positive)
     return [
         KeyFigure.of_cell("sensitivity", rate_cell(found.sensitivity, found.sensitivity_interval)),
         KeyFigure.of_cell("specificity", rate_cell(found.specificity, found.specificity_interval)),
     ]
 
 
-def _between_notes(analysis: Analysis, performance: Performance, points: list[OperatingPoint]) -> list[str]:
+def _between_notes(analysis: Analysis, found: ErrorsOfCuts) -> list[str]:
     """Say how many cases lie between the cuts, without which the two rates would flatter the rule."""
-    between = [a for a in points[0].positive_actions if a not in points[-1].positive_actions]
-    if not between:
+    actions = coloured_actions(analysis)
+    if not (between := [plainly(actions[a]) for a in found.between]):
         return []
-    names = " or ".join(f"“{shown_action(analysis.scenario, analysis.policy.actions[a])}”" for a in between)
-    fate = "are left undecided" if between == [analysis.policy.reject] and names in _UNNAMED_REJECT else f"get {names}"
-    return [f"{rate_cell(performance.confusion[:, between].sum())} {fate}, and count as no error."]
+    fate = "are left undecided" if between == [UNDECIDED] else "get " + " or ".join(f"“{each}”" for each in between)
+    return [f"{rate_cell(found.share_between)} {fate}, and count as no error."]

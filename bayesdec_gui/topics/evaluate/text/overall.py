@@ -63,11 +63,11 @@ def why_no_evaluation(analysis: Analysis) -> str:
     return f"These figures need the data. {rows_text(analysis)}"
 
 
-def performance_blocks(analysis: Analysis, with_risk: bool = True) -> list[Block]:
+def performance_blocks(analysis: Analysis) -> list[Block]:
     """Return the answer's overall figures. For a rule that was chosen on data, they are those on new cases."""
     try:
         if (deferred := on_new_cases(analysis)) is not None:
-            return new_case_blocks(analysis, analysis.need(deferred), with_risk)
+            return new_case_blocks(analysis, analysis.need(deferred))
     except Pending as pending:
         return [Heading(cases_title(analysis)), Paragraph(pending.message, quiet=True)]
     except Unavailable:
