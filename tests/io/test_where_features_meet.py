@@ -74,7 +74,7 @@ def test_the_handout_of_a_detached_rule_leaves_out_the_typed_case():
 
 def test_a_rule_in_groups_says_what_a_missing_score_gets_and_names_the_reject_option_plainly():
     score = pl.when(pl.int_range(120) % 6 > 0).then(pl.col("Posterior"))
-    limit = {"on": "misses", "of": "bad", "rate": 0.3, "in_each": "region", "confidence": "none"}
+    limit = {"on": "misses", "of": "bad", "rate": 0.02, "in_each": "region", "confidence": "none"}
     scenario = bd.scores(loans().with_columns(score), "y", "Posterior", "bad", limits=[limit], reject=1.2, **DECISION)
     strip = only(Strip, glance_blocks(analysis_with_data(scenario)))
     table = only(Grid, strip.in_words)
