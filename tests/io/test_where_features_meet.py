@@ -79,7 +79,8 @@ def test_a_rule_in_groups_says_what_a_missing_score_gets_and_names_the_reject_op
     strip = only(Strip, glance_blocks(analysis_with_data(scenario)))
     table = only(Grid, strip.in_words)
     gaps = pl.DataFrame({"Posterior": pl.Series([None] * 3, dtype=float), "region": ["north", "south", "new"]})
-    decided = [name.replace("reject", "leave undecided") for name in bd.decide(scenario, gaps).actions]
+    with pytest.warns(UserWarning, match="new or blank"):
+        decided = [name.replace("reject", "leave undecided") for name in bd.decide(scenario, gaps).actions]
     assert [row[-1] for row in table.rows] == decided
     assert table.header[-1] == "if missing"
     assert "leave undecided" in table.header
