@@ -74,9 +74,13 @@ def named_twice(action: ColouredName) -> ColouredName:
     return action if plainly(action) == action else ColouredName(f"undecided ({action})", REJECTED)
 
 
+UNDECIDED = ColouredName("leave undecided", REJECTED)
+"""The reject option, unless the user has named it."""
+
+
 def plainly(action: ColouredName) -> ColouredName:
     """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
-    return ColouredName("leave undecided", REJECTED) if action == ColouredName(REJECT, REJECTED) else action
+    return UNDECIDED if action == ColouredName(REJECT, REJECTED) else action
 
 
 def colour_of_testing(actions: Iterable[ColouredName]) -> int:
