@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.catalogue.check_sections import is_a_check
 from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.catalogue.sections import SECTIONS, sections_for
 from bayesdec_gui.catalogue.typed_case import without_typed_case
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.util.checks import ScenarioError
 
 _USUAL, _ALL = "default", "all"

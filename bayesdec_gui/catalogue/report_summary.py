@@ -3,11 +3,11 @@
 from itertools import takewhile
 from typing import NamedTuple
 
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.catalogue.check_sections import COMPARISON, is_a_check
 from bayesdec_gui.catalogue.report_contents import Contents
 from bayesdec_gui.display.document import Block, Grid, Paragraph
 from bayesdec_gui.model.scenario import table_of_rule
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.summary.assumptions import assumption_blocks
 from bayesdec_gui.topics.summary.checks import check_line

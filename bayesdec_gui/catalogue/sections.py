@@ -3,6 +3,7 @@
 from bayesdec_gui.analysis import scope
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
     decision_blocks,
@@ -41,7 +42,6 @@ from bayesdec_gui.topics.inputs.result import data_results
 from bayesdec_gui.topics.inputs.text import backwards_warning, data_blocks, input_blocks, warning_blocks
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.result import learning_results
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.limits.result import limit_results
 from bayesdec_gui.topics.post_test.result import post_test_results

@@ -34,6 +34,7 @@ _PLAIN_SYMBOLS = {
     r"U\(α\|x\) p\((?:ln )?x\)": "utility × density",
     r"R\(α\|x\)": "expected loss",
     r"U\(α\|x\)": "expected utility",
+    r"−R\((.+?)\|x\)": r"−loss of \1",
     r"R\((.+?)\|x\)": r"expected loss of \1",
     r"P\(C\|x\)": "probability",
     r"P\((.+?)\|x\)": r"probability of \1",

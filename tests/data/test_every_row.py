@@ -191,7 +191,7 @@ def test_six_patients_are_too_few_for_a_promise_that_takes_59(command, tmp_path)
     words += "--limit", "misses:ill=5%@95%", "-o", tmp_path / "rule.bayesdec"
     _, output, remarks = command(*words)
     assert "at least 59 cases of “ill”, and the data count as 6" in output and "“patient_id” repeats" in remarks
-    assert "holds on new cases with 95% confidence" in command(*words, "--case", "none")[1]
+    assert "95% confidence on new cases" in command(*words, "--case", "none")[1]
 
 
 def test_copies_of_a_patient_s_row_narrow_no_interval_and_share_a_fold():

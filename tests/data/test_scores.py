@@ -51,7 +51,8 @@ def test_the_rule_as_printed_gives_the_printed_counts_and_the_decisions(calibrat
     scores = SCORES.round(digits)
     scenario = replace(scored(LABELS, scores, calibration=calibration), reject=reject)
     answer, by_hand = bd.evaluate(scenario), np.full(len(scores), None)
-    for tests, action in re.findall(r"^  ([<>≤≥] .*?)  +(say \d|reject)", str(answer), re.MULTILINE):
+    printed = re.sub(r"say \w+ = ", "say ", str(answer)).replace("leave undecided", "reject")  # the stored names
+    for tests, action in re.findall(r"^  ([<>≤≥] .*?)  +(say \d|reject)", printed, re.MULTILINE):
         passes = [OPERATORS[sign](scores, float(cut)) for sign, cut in map(str.split, tests.split(" and "))]
         by_hand[np.all(passes, axis=0)] = action
     assert (by_hand == bd.decide(scenario, {"s": scores}).actions).all()

@@ -9,13 +9,13 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.catalogue.sections import questions_for
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.editing.edits.structure import blank
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.topics.learn.estimates import setup_in
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.setup_edits import SAMPLES
 from bayesdec_gui.topics.learn.text.posterior import posterior_blocks
 from bayesdec_gui.topics.learn.text.results import origin_text

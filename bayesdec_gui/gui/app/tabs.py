@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.panels.inputs import Inputs
@@ -13,7 +14,6 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
 from bayesdec_gui.gui.widgets.editing import finish_typing
 from bayesdec_gui.gui.workspaces.decide import Decide
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 
 PAGES = {
     "Decide": "window.md",

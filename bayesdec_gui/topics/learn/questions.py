@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.display.document import Block, Paragraph, numbered
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.topics.learn.adopting import Adoption
 from bayesdec_gui.topics.learn.candidates import adoption_in
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.estimates import learnt_in, lesson_in, setup_in
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.targets import target_named, targets_in
 from bayesdec_gui.topics.learn.text import decisions, losses, results
 from bayesdec_gui.topics.learn.text.steps import lesson_steps

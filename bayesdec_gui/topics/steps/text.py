@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import normal_pair, performance_on
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.analysis.scope import has_case_to_decide
 from bayesdec_gui.display import document
 from bayesdec_gui.display.by_value import held_text
@@ -27,7 +28,6 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.text import calibration_text
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.steps.by_hand import has_zero_one_loss, line_by_hand, log_odds_sums, normals_by_hand
 from bayesdec_gui.topics.steps.derivations.bounds import bound_blocks
 from bayesdec_gui.topics.steps.derivations.errors import ERROR_TITLE, error_step, outcome_steps, overall_risk_steps

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.files.formats import HANDOUTS
@@ -17,7 +18,6 @@ from bayesdec_gui.gui.panels.dialogs.waiting import progress_dialog
 from bayesdec_gui.gui.plotting.printing import handout
 from bayesdec_gui.gui.widgets.controls import Chooser, label
 from bayesdec_gui.model.scenario import table_of_rule
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.util.checks import ScenarioError
 
 _HELP = (

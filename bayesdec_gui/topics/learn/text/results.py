@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.lesson import is_only_a_lesson
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Paragraph
 from bayesdec_gui.display.formats import entered_text, from_log, number, probability, to_step
 from bayesdec_gui.display.waiting import when_ready
@@ -15,7 +16,6 @@ from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning, L
 from bayesdec_gui.model.likelihoods.density import Density, parameters
 from bayesdec_gui.topics.learn.estimates import Estimate, Learnt, learnt_in, setup_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
-from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.topics.learn.setup_edits import is_a_sample
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
 from bayesdec_gui.topics.learn.text.losses import every_target_blocks, loss_blocks

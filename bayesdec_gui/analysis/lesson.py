@@ -1,4 +1,4 @@
-"""Says which scenarios are only a lesson. It is asked at every edit, so it loads none of the rest of the topic."""
+"""Says which scenarios are only a lesson. It is asked at every edit, so it loads nothing of Learn."""
 
 from bayesdec_gui.editing.edits.structure import blank
 from bayesdec_gui.model.scenario import Scenario
