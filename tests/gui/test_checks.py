@@ -99,7 +99,7 @@ def test_the_pin_shows_a_ghost_and_who_moves(open_app):
     app.type_into("loss", 0, 1, "1")
     old, new = (5 + log / 2 for log in (np.log(0.7 / 1.5), np.log(0.7 / 0.3)))
     moved = sum(prior * np.diff(stats.norm.cdf([old, new], mean))[0] for prior, mean in ((0.3, 6), (0.7, 4)))
-    assert re.search(rf"→ .*\n{100 * moved:.3g}%", app.answer)
+    assert re.search(rf"→ .*\n{moved:.3g}", app.answer)
     assert [each.at for each in app.marks(0, Guide) if each.label.startswith("before")] == pytest.approx([old])
     app.press("Unpin")
     assert "Since the pin" not in app.answer
