@@ -130,7 +130,8 @@ def test_the_fraud_job_from_the_file_to_the_sql(open_app, user, tmp_path):
     app.type_into("limits", 0, 1, "3%")
     app.settle()
     assert "✓ share of review" in app.answer and "✓ missed fraud" in app.answer
-    assert {each.key for each in app.marks(0, Shape)} == {"approve", "review", "block"} and app.marks(0, Scatter)
+    assert {each.key for each in app.marks(0, Shape) if each.key} == {"approve", "review", "block"}
+    assert app.marks(0, Scatter)
     app.fill("Observed amount", "5000")
     assert app.scenario.per_case["amount"] == 5000
     user.path = tmp_path / "rule.sql"

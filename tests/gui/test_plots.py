@@ -9,6 +9,7 @@ from scipy import stats
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import CURVES, plots_for, stacks_for
 from bayesdec_gui.display.charts.marks import Curve
+from bayesdec_gui.display.vocabulary import worded
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from driver import LEFT, NO_BUTTON, PLAIN
@@ -115,7 +116,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     assert app.scenario == examples()[name]
     app.workspace("Decide")
     for label, plots in stacks_for(Analysis(app.scenario)).items():
-        app.choose("Plots to show", label)
+        app.choose("Plots to show", worded(app.scenario, label))
         app.window.grab()
         assert [pane.box.height() > 60 for pane in app.plots.panes] == [True] * len(plots)
     app.workspace("Evaluate")
