@@ -8,9 +8,10 @@ from typing import NamedTuple
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.catalogue.answer import decision_blocks, trial_blocks
+from bayesdec_gui.catalogue.typed_case import is_from_data
 from bayesdec_gui.display.document import WAITING, Block, Figures, Grid, Heading, KeyFigure, Paragraph, footnote
 from bayesdec_gui.display.formats import entered_text, number
-from bayesdec_gui.display.rule_words import observed_text
+from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.editing.edits.losses import reject_costs
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.rule_options import ConfidenceRule
@@ -25,6 +26,7 @@ from bayesdec_gui.topics.learn.lessons import ConjugateLesson
 from bayesdec_gui.topics.learn.prior_table import prior_parameter_sheet
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
 from bayesdec_gui.topics.learn.text.losses import loss_blocks
+from bayesdec_gui.topics.learn.text.posterior import posterior_blocks
 from bayesdec_gui.topics.learn.text.results import MEANINGS, TOPICS, estimate_blocks
 from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.words import join_words
@@ -62,10 +64,18 @@ def decision_wording(analysis: Analysis) -> Wording:
         verdict, details = (rule[1:], details) if fits_beside_sliders else ([], [*rule, *details])
     else:
         action, *reasons = decision_blocks(analysis)
-        verdict, details = [action], [*reasons, *rule, *details]
+        verdict, details = [action], [*(_with_choice(each, analysis) for each in reasons), *rule, *details]
     if scenario.data is None:  # on data it would be resampled
         details += trial_blocks(analysis)
     return Wording([Paragraph(statement)], _tables(scenario), verdict, details)
+
+
+def _with_choice(block: Block, analysis: Analysis) -> Block:
+    """Return the table of risks with a mark on the chosen action, and any other block as it is."""
+    if not isinstance(block, Grid) or list(block.header[:1]) != ["Action"]:
+        return block
+    chosen = coloured_actions(analysis)[analysis.case.action]
+    return replace(block, rows=[[*row, "✓" * (row[0] == chosen)] for row in block.rows], header=[*block.header, ""])
 
 
 def _reject_text(scenario: Scenario) -> str:
@@ -89,7 +99,7 @@ def _tables(scenario: Scenario) -> list[list[Block]]:
         if isinstance(block, Heading):
             tables.append([])
         tables[-1].append(block)
-    left_out = ("reject",) if scenario.data is None else ("reject", "likelihood")
+    left_out = ("reject", "likelihood") if is_from_data(scenario) else ("reject",)
     return [each for each, ((kind, _), _) in zip(tables, input_sheets(scenario), strict=True) if kind not in left_out]
 
 
@@ -110,7 +120,8 @@ def lesson_wording(analysis: Analysis) -> Wording:
     figures = Figures([KeyFigure(name, number(x, 3) if math.isfinite(x) else "none") for name, x in values.items()])
     blocks = estimate_blocks(learnt, learnt.lesson.main_parameter)
     table = _without_waiting(next(each for each in blocks if isinstance(each, Grid)))
-    details = [*([] if learnt.awaits_posterior else blocks[:1]), *losses[:1], *map(Paragraph, learnt.remarks)]
+    formula = [] if setup.is_regression else posterior_blocks(analysis, main.parameter)
+    details = [*formula, *([] if learnt.awaits_posterior else blocks[:1]), *losses[:1], *map(Paragraph, learnt.remarks)]
     if len(table.rows) > 1:
         details.append(table)
     if isinstance(learnt.lesson, ConjugateLesson) and setup.has_classes and analysis.scenario.observation:

@@ -1,6 +1,5 @@
 """Chooses a report's sections and their order, and keeps the typed case out of those that are not about it."""
 
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,8 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.check_sections import is_a_check
 from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.catalogue.sections import SECTIONS, sections_for
-from bayesdec_gui.evaluation.training import loss_spans
-from bayesdec_gui.model.scenario import training_of
+from bayesdec_gui.catalogue.typed_case import without_the_case
 from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -63,7 +61,7 @@ class Contents:
         keys_by_name = {section_name(each): [each.key] for each in offered} | sets
         keys = {key for name in ([_USUAL] if names is None else names) for key in _keys(name, keys_by_name, analysis)}
         chosen, left_out = ([each for each in offered if (each.key in keys) is wanted] for wanted in (True, False))
-        general = analysis if _CASE in keys else _without_the_case(analysis)
+        general = analysis if _CASE in keys else without_the_case(analysis)
         return cls(chosen, left_out, general, analysis)
 
     @property
@@ -91,22 +89,3 @@ def _keys(name: str, keys_by_name: Mapping[str, list[str]], analysis: Analysis) 
         reason = known[0].why_none(analysis)
         problem = f"this scenario has no section “{name}” (sections=)" + f": {reason}" * bool(reason)
     raise ScenarioError(f"{problem}; choose from {', '.join(keys_by_name)}")
-
-
-def _without_the_case(analysis: Analysis) -> Analysis:
-    scenario = analysis.scenario
-    per_case = {**scenario.per_case, **_middle_values(analysis)}
-    if not (scenario.observation or scenario.groups) and per_case == dict(scenario.per_case):
-        return analysis
-    return analysis.variant(replace(scenario, observation={}, groups={}, per_case=per_case))
-
-
-def _middle_values(analysis: Analysis) -> dict[str, float]:
-    """Return a middling value of each column that the losses use, since the scenario's own are the typed case's."""
-    if analysis.data is not None:
-        spans = loss_spans(analysis.data, analysis.losses.column_names)
-    else:
-        spans = {} if (training := training_of(analysis.scenario)) is None else training.loss_spans
-    return {
-        name: statistics.median_low(span) for name, span in spans.items() if span and name in analysis.scenario.per_case
-    }

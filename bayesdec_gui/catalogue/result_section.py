@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.typed_case import is_a_textbook_problem
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block
-from bayesdec_gui.display.vocabulary import uses_plain_words
-from bayesdec_gui.model.scenario import table_of_rule
 from bayesdec_gui.util.encoding import Json
 
 Format = Literal["text", "json", "report", "window"]
@@ -61,11 +60,6 @@ class ResultSection:
     """Whether it is about the one case that was typed, and so shows that case's values."""
     position: int | None = None
     """Its position among the scenario's own sections, if it is one of those."""
-
-
-def is_a_textbook_problem(analysis: Analysis) -> bool:
-    """Return whether the model was typed, so that what is observed is part of the problem and is no real patient."""
-    return table_of_rule(analysis.scenario) is None and not uses_plain_words(analysis.scenario)
 
 
 def has_a_case(analysis: Analysis) -> bool:

@@ -21,8 +21,8 @@ from bayesdec_gui.catalogue.result_section import (
     ResultSection,
     has_a_case,
     is_a_textbook_case,
-    is_a_textbook_problem,
 )
+from bayesdec_gui.catalogue.typed_case import is_a_textbook_problem
 from bayesdec_gui.catalogue.what_if_sections import WHAT_IF_SECTIONS
 from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
@@ -184,6 +184,7 @@ SECTIONS = (
         formats=("report",),
         applies=lambda analysis, _: analysis.data is not None and bool(cut_off_blocks(analysis)),
         blocks=lambda analysis, _: cut_off_blocks(analysis),
+        is_usual=lambda analysis: not analysis.losses.per_case,  # such a rule has no one cut
     ),
     ResultSection(
         key="repeats",

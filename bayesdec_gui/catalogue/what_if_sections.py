@@ -10,8 +10,8 @@ from bayesdec_gui.catalogue.result_section import (
     Request,
     ResultSection,
     is_a_textbook_case,
-    is_a_textbook_problem,
 )
+from bayesdec_gui.catalogue.typed_case import is_a_textbook_problem
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.information.result import information_results
 from bayesdec_gui.topics.information.text import information_blocks

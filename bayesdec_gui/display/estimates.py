@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from bayesdec_gui.display.formats import count_text, number
 
 _MOST_DECIMALS = 6
+_NOISE = 1e-9  # a sum of shares may miss 0 or 1 by rounding alone
 
 
 def _percent_decimals(shares: Iterable[float]) -> int:
     """Return the fewest decimals at which no share reads as 0% or 100% unless it is, and each has two digits."""
     decimals = 0
-    for share in (each for each in shares if 0 < each < 1):
+    for share in (each for each in shares if _NOISE < each < 1 - _NOISE):
         while decimals < _MOST_DECIMALS and (100 * share < 10 ** (1 - decimals) or round(100 * share, decimals) == 100):
             decimals += 1
     return decimals

@@ -22,6 +22,7 @@ from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
 
 NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
+LEAVE_UNDECIDED = "leave undecided"
 BASES: dict[Basis, str] = {
     "model": "the model",
     "training data": "the data that chose the rule",
@@ -66,7 +67,7 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
 
 def plainly(action: ColouredName) -> ColouredName:
     """Return an action under a name that cannot be misread: "reject" alone may be taken for a refusal."""
-    return ColouredName("leave undecided", REJECTED) if action == ColouredName(REJECT, REJECTED) else action
+    return ColouredName(LEAVE_UNDECIDED, REJECTED) if action == ColouredName(REJECT, REJECTED) else action
 
 
 def typical_text(scenario: Scenario) -> str:

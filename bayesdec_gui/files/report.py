@@ -18,7 +18,8 @@ from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Parag
 from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.pages import Piece, figure_html, paper_colour, piece_html, web_page
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.model.scenario import Scenario, named_paths
+from bayesdec_gui.model.scenario import Scenario, named_paths, variables
+from bayesdec_gui.util.words import join_words
 
 _PICTURE_WIDTH_MM = 170
 _TALLEST_PICTURE_MM = 135  # unless a section states its own height
@@ -93,7 +94,7 @@ def _section(section: ResultSection, analysis: Analysis, request: Request) -> Se
     if parts and parts[0] == Heading(section.title):
         del parts[0]
     plots = plots_for(analysis.of_section(section.position), section.plots(analysis))
-    figure = Figure(tuple(plots), section=section.position)
+    figure = Figure(tuple(plots), shows_rows=False, section=section.position)  # a point would give a row away
     height = section.plot_height(analysis)
     if figure.plots and height != 0:
         if height is None:
@@ -138,8 +139,9 @@ def result_requests(contents: Contents) -> list[tuple[Analysis, Callable[[Analys
 
 
 def report_title(scenario: Scenario) -> str:
-    """Return the scenario's title, or a general one if it has none."""
-    return scenario.title or "A decision"
+    """Return the scenario's title, or else one that names its evidence."""
+    names = [each.name for each in variables(scenario)]
+    return scenario.title or (f"A decision from {join_words(names)}" if 0 < len(names) <= 3 else "A decision")
 
 
 def pieces_of(parts: Iterable[Block | Picture]) -> list[Piece | Picture]:

@@ -4,8 +4,10 @@ import base64
 import functools
 import html
 import re
+import shutil
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -15,12 +17,14 @@ from scipy.stats import norm
 import bayesdec_gui as bd
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.report_contents import Contents, section_name
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Scatter
 from bayesdec_gui.display.document import as_text
 from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.page import PageSources
-from bayesdec_gui.files.report import report_html, report_of
+from bayesdec_gui.files.report import Picture, report_html, report_of
 from bayesdec_gui.topics.backtest import result as backtest_results
 from bayesdec_gui.topics.inputs.text import input_blocks
 from browsers import DESKTOP, browser_tab, phone_faults
@@ -147,6 +151,34 @@ def test_a_report_on_data_is_the_same_whichever_case_was_typed():
     assert all(usual.analysis_for(each) is usual.general for each in usual.chosen)
     assert not re.search("0.7771|13.579", page_of(typed))
     assert "s = 0.7771 and bill = 13.579" in summary_of(page_of(typed, ["decision"]))
+
+
+@pytest.mark.parametrize("is_detached", [False, True])
+def test_an_old_file_with_no_rows_keeps_its_typed_amount_to_itself(is_detached, tmp_path):
+    old = bd.load(shutil.copy(Path(__file__).parents[1] / "compatibility/version-2/example-fraud.bayesdec", tmp_path))
+    typed = replace(old, observation={"score": 0.7771, "amount": 137.91}, data=None if is_detached else old.data)
+    text = text_of(page_of(typed))
+    assert "amount = 100" in text and not re.search(r"0\.7771|137\.9|100\.0+%", text)
+
+
+def test_no_figure_has_a_point_for_a_row():
+    contents = contents_of(study("bill", is_limited=False))
+    (picture,) = [each for each in report_of(contents).sections[0].parts if isinstance(each, Picture)]
+
+    def has_points(figure):
+        return any(isinstance(each, Scatter) for each in charts(contents.general, figure)["per-case"].marks)
+
+    assert has_points(Figure(("per-case",))) and not has_points(picture.figure)
+
+
+def test_a_cut_off_is_short_and_in_use_only_if_the_rule_has_just_that_one():
+    assert "in use" not in text_of(page_of(study("bill", is_limited=False), ["cut-offs"]))
+    assert re.search(r" \d\.\d{1,3} (\S+ ){5}(best, )?in use", text_of(page_of(study(), ["cut-offs"])))
+
+
+def test_the_summary_ties_the_reject_option_to_its_name_and_a_baseline_to_the_limits():
+    assert "Undecided The reject option, “reject”. Its loss is 0.4." in summary_of(page_of(examples()["credit"], []))
+    assert "Limits aside, the best single action" in summary_of(page_of(study(), []))
 
 
 def test_validations_come_before_the_cut_offs_and_steps_need_a_case():

@@ -12,12 +12,13 @@ from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
-from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.catalogue.typed_case import is_from_data, without_the_case
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Paragraph, as_html
 from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.display.notes import notes_for_pages
+from bayesdec_gui.display.rule_words import LEAVE_UNDECIDED
 from bayesdec_gui.editing.edits.losses import name_reject
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.files.handout.frames import Frame, packed, svg_pieces
@@ -41,7 +42,6 @@ _MOST_BYTES = 4_500_000  # if no two frames shared a piece, though in fact most 
 _FRAMES, _FRAMES_IF_SLOW = 440, 100
 _STACK_HEIGHT_MM, _PLOT_HEIGHT_MM = 104, 88  # a phone on its side shows all of a figure, with text that can be read
 _PLANE_DETAIL = 70
-_UNDECIDED = "leave undecided"
 
 
 def handout_page(
@@ -56,7 +56,8 @@ def handout_page(
     `figure` is one of the Decide workspace's or of the lesson's, and by default the first that the inputs move.
     Raises ScenarioError for a bad input.
     """
-    stated, vary, lessons = _without_typed_case(analysis), bare_names(vary), handout_lesson_plots(analysis)
+    stated = without_the_case(analysis) if is_from_data(analysis.scenario) else analysis
+    vary, lessons = bare_names(vary), handout_lesson_plots(analysis)
     if figure is not None:
         is_lesson = figure.plots[0] in lessons
     else:
@@ -100,7 +101,7 @@ def handout_page(
     frames = [frame(sliders, values) for values in with_progress(combinations, progress)]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
     # The steps of a rule on data quote its calibration, whose knots are the values of rows.
-    steps = [] if is_lesson or analysis.scenario.data is not None else step_blocks(analysis)
+    steps = [] if is_lesson or is_from_data(analysis.scenario) else step_blocks(analysis)
     body = _body(analysis.scenario, sliders, first, packed(frames), steps)
     return web_page(report_title(analysis.scenario), body, resource("handout.css").read_text("utf-8"))
 
@@ -121,20 +122,11 @@ def opens_as_lesson(analysis: Analysis) -> bool:
     return setup is not None and not setup.simulated and bool(usual_inputs(analysis, True))
 
 
-def _without_typed_case(analysis: Analysis) -> Analysis:
-    """Return the analysis of a scenario on data without its observation, which may be a real patient's."""
-    if (scenario := analysis.scenario).data is None:
-        return analysis
-    typical = analysis.rows.typical_values if isinstance(analysis.rows, Dataset) else {}
-    per_case = {name: typical.get(name, typed) for name, typed in scenario.per_case.items()}
-    return analysis.variant(replace(scenario, observation={}, groups={}, per_case=per_case))
-
-
 def _with_reject_spelt_out(scenario: Scenario) -> Scenario:
     """Return the scenario with its reject option named for what it does, since "reject" reads as a refusal."""
     if scenario.reject is not None and scenario.reject.name == REJECT:
         with suppress(ScenarioError):  # an action has that name
-            return name_reject(scenario, [_UNDECIDED])
+            return name_reject(scenario, [LEAVE_UNDECIDED])
     return scenario
 
 

@@ -14,7 +14,7 @@ from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.cut_offs.result import CutOffs, cut_offs, cuts_in_use
-from bayesdec_gui.util.numerals import exact_text, is_number
+from bayesdec_gui.util.numerals import exact_text, is_number, round_significant
 
 _LINK = "try-cut="
 _MOST_ROWS_SHOWN = 200
@@ -56,8 +56,16 @@ def _marked_cuts(analysis: Analysis, found: CutOffs) -> dict[int, tuple[float, s
     """Return the rule's own cuts and the one being tried, each with its mark, by their rows."""
     assert analysis.line is not None
     tried = analysis.scenario.trial_threshold
-    cuts = [*([] if tried is None else [(tried, "tried")]), *((at, "in use") for at in cuts_in_use(analysis.line))]
+    moves = analysis.losses.per_case and not analysis.policy.has_fixed_cuts  # so no one cut is in use
+    own = [] if moves else [(_briefly(at, found), "in use") for at in cuts_in_use(analysis.line)]
+    cuts = [*([] if tried is None else [(tried, "tried")]), *own]
     return {row: each for each in cuts if (row := found.row_of(each[0])) is not None}
+
+
+def _briefly(cut: float, found: CutOffs) -> float:
+    """Return a cut that lies a hair above a round number as a shorter one that parts the cases alike."""
+    rounded, row = round_significant(cut, 15), found.row_of(cut)
+    return rounded if row is None or found.row_of(rounded) == row else found.at(row)
 
 
 def _rows_to_show(analysis: Analysis, found: CutOffs) -> list[int]:

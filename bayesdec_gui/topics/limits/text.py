@@ -59,8 +59,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
             *_confidence_blocks(report),
             *map(Paragraph, _row_notes(report)),
         ]
-        notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
-        blocks += [Paragraph(note, quiet=True) for note in notes]
+        notes = _cost_notes(report, bool(analysis.losses.per_case)), _new_case_notes(report)
+        blocks += [Paragraph(" ".join(each), quiet=True) for each in notes if each]
     return blocks
 
 

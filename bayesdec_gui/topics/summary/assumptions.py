@@ -80,11 +80,13 @@ def _reject_text(analysis: Analysis) -> str:
     losses, words = analysis.losses, terms(analysis.scenario)
     if not losses.rejects:
         return ""
-    when = "" if (level := losses.confidence_level) is None else f"When no posterior exceeds {entered_text(level)}. "
+    level = losses.confidence_level
+    taken = "" if level is None else f", taken when no posterior exceeds {entered_text(level)}"
+    opening = f"The reject option, “{losses.actions[-1]}”{taken}."
     if any(each.action == len(losses.actions) - 1 for each in losses.per_case):
-        return f"{when}Its {words.payoff} differs from case to case."
+        return f"{opening} Its {words.payoff} differs from case to case."
     low, high = (number(end(words.sign * losses.matrix[:, -1])) for end in (np.min, np.max))
-    return f"{when}Its {words.payoff} is {low if low == high else f'{low} to {high}, by class'}."
+    return f"{opening} Its {words.payoff} is {low if low == high else f'{low} to {high}, by class'}."
 
 
 def _values_text(analysis: Analysis) -> str:

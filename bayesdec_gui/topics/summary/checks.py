@@ -42,8 +42,11 @@ def _of_a_backtest(analysis: Analysis) -> _Verdict:
     elif is_other and figures.risk is not None:
         ends = None if figures.risk_interval is None else map(words.shown, figures.risk_interval)
         incurred, expected = number_cell(words.shown(figures.risk), ends), number(words.shown(figures.expected_risk), 3)
-        mix = "at the stated priors" if figures.at_priors else "at their own mix"
-        sentences.append(f"mean {words.payoff} {incurred} on {figures.rows:,} rows {mix}, against {expected} expected.")
+        found, assumed = f"mean {words.payoff} {incurred} on {figures.rows:,} rows", f"at the assumed {words.prior}"
+        if figures.at_priors:
+            sentences.append(f"{found} {assumed}, against {expected} expected.")
+        else:
+            sentences.append(f"{found} at their own mix, against {expected} expected {assumed}.")
         if result.is_on_training_rows:
             sentences.append("These are the rule's own rows.")
     if figures.by is not UNSET and result.has_labels:

@@ -115,8 +115,9 @@ def _baseline_text(analysis: Analysis) -> str:
     if performance.losses.per_case and performance.losses.mean_over_rows is None:
         return ""  # it would be that of one typical case, and the figures above are of all the rows
     words, (action, risk) = terms(analysis.scenario), performance.best_constant
-    name = plainly(coloured_actions(analysis)[action])
-    return f"The best single action, “{name}” for every case, has an {words.risk} of {number(words.shown(risk), 3)}."
+    name, loss = plainly(coloured_actions(analysis)[action]), number(words.shown(risk), 3)
+    opening = "Limits aside, the" if analysis.scenario.limits else "The"
+    return f"{opening} best single action, “{name}” for every case, has an {words.risk} of {loss}."
 
 
 def _limit_blocks(analysis: Analysis) -> list[Block]:

@@ -9,9 +9,9 @@ from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import abbreviate, as_sentence, entered_text, from_log, number, percent, probability
 from bayesdec_gui.display.overruling import overruled_text
-from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, observed_text, plainly
+from bayesdec_gui.display.rule_words import LEAVE_UNDECIDED, chance_writer, coloured_actions, observed_text, plainly
 from bayesdec_gui.editing.edits.losses import states_no_costs
-from bayesdec_gui.model.scenario import Scenario, stated_positive, variables
+from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive, variables
 from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, terms, uses_plain_words
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
@@ -59,7 +59,8 @@ def _by_probability(analysis: Analysis) -> str:
 
     def purpose(a: int) -> str:
         next_best = "the next best, " * (len(scenario.classes) > 2)
-        return f"for {next_best}“{actions[a]}”" if plainly(actions[a]) == actions[a] else f"to {plainly(actions[a])}"
+        is_undecided = plainly(actions[a]).text == LEAVE_UNDECIDED
+        return f"to {LEAVE_UNDECIDED}" if is_undecided else f"for {next_best}“{actions[a]}”"
 
     if len(scenario.classes) == 2:
         k = _class_of_concern(scenario, losses)
@@ -186,6 +187,6 @@ def problem_text(scenario: Scenario, actions: Sequence[str]) -> str:
 
     classes = listed([shown_class(scenario, name) for name in scenario.classes], "classes")
     choices = listed(shown_actions(scenario, actions), "actions")
-    names = abbreviate([each.name for each in variables(scenario)])
+    names = abbreviate(list(dict.fromkeys([*(each.name for each in variables(scenario)), *per_case_names(scenario)])))
     evidence = f", from its {join_words(names)}" if names else ""
     return f"A case is {classes}. The task is to choose {choices} for it{evidence}."
