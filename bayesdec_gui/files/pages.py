@@ -98,6 +98,7 @@ footer { color: #636b75; margin-top: 3em; }
   body { margin: 1em auto; }
   .grid { font-size: 0.9em; }
   .grid td { padding: 2px 5px; }
+  .working > div > span:first-child { min-width: 0 !important; } /* aligning the signs would take half the width */
   img.wide { display: none; }
   img.narrow { display: block; }
 }

@@ -1,7 +1,6 @@
 """A report opens with what a reviewer needs, holds only what was chosen, and can be checked with a calculator."""
 
 import base64
-import functools
 import html
 import re
 import shutil
@@ -10,7 +9,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 from scipy.stats import norm
 
@@ -27,40 +25,25 @@ from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.files.report import Picture, report_html, report_of
 from bayesdec_gui.topics.backtest import result as backtest_results
 from bayesdec_gui.topics.inputs.text import input_blocks
-from browsers import DESKTOP, browser_tab, phone_faults
 from problems import normal, on_a_line
-
-LIMITS = [
-    {"on": "misses", "of": "ill", "rate": 0.1, "confidence": "none"},
-    {"on": "action", "of": "test", "rate": 0.3, "confidence": "none"},
-]
+from studies import LIMITS, rows, studied, study
 
 
-def rows(shift=0.0):
-    random, is_ill = np.random.default_rng(0), np.arange(120) < 50
-    score = random.normal((1.6 - shift) * is_ill).round(2)
-    return pl.DataFrame({"y": np.where(is_ill, "ill", "well"), "s": score, "bill": random.integers(4, 15, 120)})
+def contents_of(subject, names=None):
+    """The contents for a scenario, or for an analysis whose results are kept."""
+    if isinstance(subject, bd.Scenario):
+        subject = analysis_with_data(subject, checks=PageSources().checks(subject))
+    return Contents.of(subject, names)
 
 
-@functools.cache
-def study(miss=8, is_limited=True):
-    loss = {"ill": [miss, 1, 0], "well": [0, 1, 4]}
-    decision = {"actions": ["home", "test", "treat"], "loss": loss, "priors": {"ill": 0.1, "well": 0.9}}
-    return bd.scores(rows(), "y", "s", "ill", limits=LIMITS * is_limited, **decision)
-
-
-def contents_of(scenario, names=None):
-    return Contents.of(analysis_with_data(scenario, checks=PageSources().checks(scenario)), names)
-
-
-def page_of(scenario, names=None):
+def page_of(subject, names=None):
     """The report's HTML, with each figure as its titles and captions, which needs no Qt."""
 
     def words(analysis, figure, _):
         drawn = charts(analysis, replace(figure, detail=8)).values()
         return " ".join(text for each in drawn for text in (each.title, *each.caption)).encode()
 
-    page = report_html(report_of(contents_of(scenario, names)), words).decode()
+    page = report_html(report_of(contents_of(subject, names)), words).decode()
     return re.sub(r'<img [^>]*base64,([^"]*)">', lambda found: base64.b64decode(found[1]).decode(), page)
 
 
@@ -86,7 +69,7 @@ def value(text):
 
 @pytest.mark.parametrize("miss", [8, "bill"])
 def test_the_expected_loss_and_each_price_follow_from_the_page(miss):
-    page = page_of(study(miss), ["arithmetic"])
+    page = page_of(studied(miss), ["arithmetic"])
     tables, totals = tables_of(page), []
     for basis in ("On new cases, by cross-validation", "On the data that chose the rule"):
         _, *terms, total = tables[basis]
@@ -119,7 +102,7 @@ def test_a_models_sum_is_that_of_its_tails():
 
 
 def test_the_summary_states_the_rule_its_worth_and_its_assumptions():
-    summary = summary_of(page_of(study(), []))
+    summary = summary_of(page_of(studied(), []))
     assert re.search("The rule .* By s: .* How well it should do On new cases.* What was assumed", summary)
     assert "10% “ill”, as stated by the author and not taken from the data, which have 41.7%" in summary
     assert "120 rows" in summary and summary.count("✓") == 2 and "no validation on other data" in summary
@@ -162,7 +145,7 @@ def test_an_old_file_with_no_rows_keeps_its_typed_amount_to_itself(is_detached, 
 
 
 def test_no_figure_has_a_point_for_a_row():
-    contents = contents_of(study("bill", is_limited=False))
+    contents = contents_of(studied("bill", is_limited=False))
     (picture,) = [each for each in report_of(contents).sections[0].parts if isinstance(each, Picture)]
 
     def has_points(figure):
@@ -172,13 +155,13 @@ def test_no_figure_has_a_point_for_a_row():
 
 
 def test_a_cut_off_is_short_and_in_use_only_if_the_rule_has_just_that_one():
-    assert "in use" not in text_of(page_of(study("bill", is_limited=False), ["cut-offs"]))
-    assert re.search(r" \d\.\d{1,3} (\S+ ){5}(best, )?in use", text_of(page_of(study(), ["cut-offs"])))
+    assert "in use" not in text_of(page_of(studied("bill", is_limited=False), ["cut-offs"]))
+    assert re.search(r" \d\.\d{1,3} (\S+ ){5}(best, )?in use", text_of(page_of(studied(), ["cut-offs"])))
 
 
 def test_the_summary_ties_the_reject_option_to_its_name_and_a_baseline_to_the_limits():
     assert "Undecided The reject option, “reject”. Its loss is 0.4." in summary_of(page_of(examples()["credit"], []))
-    assert "Limits aside, the best single action" in summary_of(page_of(study(), []))
+    assert "Limits aside, the best single action" in summary_of(page_of(studied(), []))
 
 
 def test_validations_come_before_the_cut_offs_and_steps_need_a_case():
@@ -198,7 +181,7 @@ def test_validations_come_before_the_cut_offs_and_steps_need_a_case():
 )
 def test_a_wrong_name_is_refused_with_the_right_ones(name, message):
     with pytest.raises(bd.ScenarioError, match=f"{message}.*choose from rule, limits, .*default, all"):
-        contents_of(study(), [name])
+        contents_of(studied(), [name])
 
 
 def test_what_if_counts_every_input_that_can_change_the_decision():
@@ -222,7 +205,7 @@ def test_no_sentence_sends_the_reader_to_the_window(name):
 
 
 def test_nor_does_one_on_data_with_limits():
-    assert_gives_no_orders(text_of(page_of(study())))
+    assert_gives_no_orders(text_of(page_of(studied())))
 
 
 def assert_gives_no_orders(text):
@@ -251,13 +234,3 @@ def test_a_pdf_has_its_summary_on_the_first_page_and_links_to_the_others(tmp_pat
     targets = sorted(pages.index(each) + 1 for each in re.findall(rb"/GoTo /D \[(\d+ 0 R)", content))
     assert len(targets) == 3 and targets[0] == 2 and b"/URI" not in content
     assert content[int(re.search(rb"startxref\s+(\d+)", content)[1]) :].startswith(b"xref")
-
-
-@pytest.mark.gui
-@pytest.mark.slow
-def test_the_summary_fits_one_screen_and_the_page_a_phone(tmp_path):
-    bd.report(study(), path := tmp_path / "r.html", sections=["rule", "performance", "arithmetic"])
-    with browser_tab("chromium") as tab:
-        assert phone_faults(tab, path) == []
-        tab.resize(*DESKTOP)
-        assert tab.run("() => document.querySelector('.summary').getBoundingClientRect().bottom") < 650

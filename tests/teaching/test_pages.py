@@ -13,7 +13,8 @@ from bayesdec_gui.display.notation.tree import joined, rounded
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.handout import page as handout_page
 from bayesdec_gui.files.pages import paper_colour, web_page
-from browsers import BROWSERS, SIDEWAYS, UPRIGHT, browser_tab, phone_faults
+from browsers import BROWSERS, DESKTOP, SIDEWAYS, UPRIGHT, browser_tab, phone_faults
+from studies import study
 
 NAME = "<img src=x onerror=\"document.title='broken'\"></script>"
 MARKUP = "<b>&amp;</mtext>\\{ 病"
@@ -90,6 +91,7 @@ def check_lesson(tab):
         )
         assert f"toss: {', '.join(map(str, tosses[:n]))}\n" in shown["details"]
         assert "posterior" in shown["plots"]
+        assert f"Beta({a:g},{b:g})" in re.sub(r"[\s\u2061]", "", shown["details"])
 
 
 def check_working(tab):
@@ -97,6 +99,13 @@ def check_working(tab):
     boxes = "[...[...document.querySelectorAll('mfrac')].pop().querySelectorAll('mn')]"
     top, bottom = tab.run(f"() => {boxes}.map((each) => each.getBoundingClientRect().toJSON())")
     assert top["bottom"] < bottom["top"]
+
+
+def check_summary(tab, path):
+    bd.report(study(), path, sections=["rule", "performance", "arithmetic"])
+    assert phone_faults(tab, path) == []
+    tab.resize(*DESKTOP)
+    assert tab.run("() => document.querySelector('.summary').getBoundingClientRect().bottom") < 650
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +127,5 @@ def test_every_page_works_on_a_phone(browser, folder, monkeypatch):
             for size in (SIDEWAYS, UPRIGHT):
                 tab.resize(*size)
                 assert tab.run(_OUT_OF_SIGHT) == []
+        if browser == "chromium":  # which is the quicker
+            check_summary(tab, folder / "study.html")

@@ -54,7 +54,7 @@ def problem_blocks(exercise: Exercise) -> list[Block]:
     ]
     blocks += [Paragraph(f"Each action has this {wording.payoff}:"), Grid(rows, ("True class", *actions))]
     if scenario.reject is not None:
-        blocks.append(Paragraph(f"“{scenario.reject.name}” is the reject option: it leaves the case undecided."))
+        blocks.append(Paragraph(f"Choosing “{scenario.reject.name}” leaves the case undecided."))
     if policy.confidence_level is not None:
         level = entered_text(policy.confidence_level)
         blocks.append(Paragraph(f"Choose “{policy.actions[-1]}” whenever no posterior exceeds {level}."))
