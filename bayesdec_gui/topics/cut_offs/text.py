@@ -12,7 +12,7 @@ from bayesdec_gui.display.document import Block, Fold, Grid, InputLink, footnote
 from bayesdec_gui.display.estimates import rate_cell
 from bayesdec_gui.display.formats import number, percent
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import shown_actions, terms
 from bayesdec_gui.topics.cut_offs.result import CutOffs, cut_offs, cuts_in_use
 from bayesdec_gui.util.numerals import exact_text, is_number, round_significant
 
@@ -48,6 +48,11 @@ def _table_blocks(analysis: Analysis) -> list[Block]:
         "Under the model" if evaluator.data is None else "Counted on the data, where the best is flattered by chance"
     )
     note = f"{basis}. PPV and NPV are at a prevalence of {percent(found.prevalence)}."
+    if len(analysis.policy.actions) > 2:  # or the losses here would seem to contradict the rule's own
+        one, other = shown_actions(
+            analysis.scenario, (analysis.policy.actions[a] for a in analysis.losses.action_for_class)
+        )
+        note += f" Each row is that cut alone, between “{one}” and “{other}”."
     caption = f"Accuracy of each cut-off of {evaluator.threshold_variable}"
     return [replace(table, caption=caption, note=note), *footnote(note, thinned)]
 

@@ -71,6 +71,8 @@ def _evidence_text(analysis: Analysis) -> str:
             return "Nothing can be observed."
         case [Table(cases=cases)] if cases and all(cases):
             return f"The test's results in {count_text(sum(cases))} cases, as stated by the author."
+        case [Table()] if uses_plain_words(scenario):
+            return "The test's accuracy, as stated by the author."
     together = ", independent given the class" * (len(scenario.features) > 1)
     names = join_words(abbreviate([each.label for each in scenario.features]))
     return f"The likelihoods of {names}{together}, as stated by the author."
