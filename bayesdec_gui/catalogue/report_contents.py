@@ -8,7 +8,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.check_sections import is_a_check
 from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.catalogue.sections import SECTIONS, sections_for
-from bayesdec_gui.catalogue.typed_case import without_the_case
+from bayesdec_gui.catalogue.typed_case import without_typed_case
 from bayesdec_gui.topics.learn.scope import is_only_a_lesson
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -61,7 +61,7 @@ class Contents:
         keys_by_name = {section_name(each): [each.key] for each in offered} | sets
         keys = {key for name in ([_USUAL] if names is None else names) for key in _keys(name, keys_by_name, analysis)}
         chosen, left_out = ([each for each in offered if (each.key in keys) is wanted] for wanted in (True, False))
-        general = analysis if _CASE in keys else without_the_case(analysis)
+        general = analysis if _CASE in keys else without_typed_case(analysis)
         return cls(chosen, left_out, general, analysis)
 
     @property

@@ -26,7 +26,7 @@ def is_a_textbook_problem(analysis: Analysis) -> bool:
     return not is_from_data(analysis.scenario) and not uses_plain_words(analysis.scenario)
 
 
-def without_the_case(analysis: Analysis) -> Analysis:
+def without_typed_case(analysis: Analysis) -> Analysis:
     """Return the analysis with nothing observed, and with neutral values of the columns that the losses use."""
     scenario = analysis.scenario
     per_case = {**scenario.per_case, **_rough_values(analysis), **_middle_values(analysis)}

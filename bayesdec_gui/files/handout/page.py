@@ -12,13 +12,13 @@ from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
-from bayesdec_gui.catalogue.typed_case import is_from_data, without_the_case
+from bayesdec_gui.catalogue.typed_case import is_from_data, without_typed_case
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Paragraph, as_html
 from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.display.notes import notes_for_pages
-from bayesdec_gui.display.rule_words import LEAVE_UNDECIDED
+from bayesdec_gui.display.rule_words import UNDECIDED
 from bayesdec_gui.editing.edits.losses import name_reject
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.files.handout.frames import Frame, packed, svg_pieces
@@ -30,7 +30,7 @@ from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.report import report_title
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, table_of_rule
 from bayesdec_gui.topics.steps.text import step_blocks
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Pending, Unavailable
@@ -56,7 +56,7 @@ def handout_page(
     `figure` is one of the Decide workspace's or of the lesson's, and by default the first that the inputs move.
     Raises ScenarioError for a bad input.
     """
-    stated = without_the_case(analysis) if is_from_data(analysis.scenario) else analysis
+    stated = without_typed_case(analysis) if is_from_data(analysis.scenario) else analysis
     vary, lessons = bare_names(vary), handout_lesson_plots(analysis)
     if figure is not None:
         is_lesson = figure.plots[0] in lessons
@@ -126,7 +126,7 @@ def _with_reject_spelt_out(scenario: Scenario) -> Scenario:
     """Return the scenario with its reject option named for what it does, since "reject" reads as a refusal."""
     if scenario.reject is not None and scenario.reject.name == REJECT:
         with suppress(ScenarioError):  # an action has that name
-            return name_reject(scenario, [LEAVE_UNDECIDED])
+            return name_reject(scenario, [UNDECIDED.text])
     return scenario
 
 
@@ -183,7 +183,7 @@ def _body(scenario: Scenario, sliders: Sequence[Slider], first: Frame, frames: s
         return f'''<div id="{name}"{attributes}>{"".join(first.get(name, ()))}</div>'''
 
     # The remarks of an import can quote cells.
-    own_notes = scenario.notes.replace(scenario.data.remarks, "") if scenario.data else scenario.notes
+    own_notes = scenario.notes.replace(table.remarks, "") if (table := table_of_rule(scenario)) else scenario.notes
     notes = _html(list(map(Paragraph, notes_for_pages(replace(scenario, notes=own_notes)))))
     controls = "".join(_slider_html(i, each) for i, each in enumerate(sliders)) + part("verdict", ' aria-live="polite"')
     plots = part("plots", ' role="img" aria-label="The plots, which follow the sliders"')

@@ -9,7 +9,7 @@ from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import abbreviate, as_sentence, entered_text, from_log, number, percent, probability
 from bayesdec_gui.display.overruling import overruled_text
-from bayesdec_gui.display.rule_words import LEAVE_UNDECIDED, chance_writer, coloured_actions, observed_text, plainly
+from bayesdec_gui.display.rule_words import UNDECIDED, chance_writer, coloured_actions, observed_text, plainly
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive, variables
 from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, terms, uses_plain_words
@@ -59,8 +59,8 @@ def _by_probability(analysis: Analysis) -> str:
 
     def purpose(a: int) -> str:
         next_best = "the next best, " * (len(scenario.classes) > 2)
-        is_undecided = plainly(actions[a]).text == LEAVE_UNDECIDED
-        return f"to {LEAVE_UNDECIDED}" if is_undecided else f"for {next_best}“{actions[a]}”"
+        is_undecided = plainly(actions[a]).text == UNDECIDED.text
+        return f"to {UNDECIDED}" if is_undecided else f"for {next_best}“{actions[a]}”"
 
     if len(scenario.classes) == 2:
         k = _class_of_concern(scenario, losses)
