@@ -11,7 +11,7 @@ from bayesdec_gui.display.rule_words import (
     chance_writer,
     coloured_actions,
     free_rejection_notes,
-    plainly,
+    named_twice,
     typical_text,
     writes_percentages,
 )
@@ -64,7 +64,7 @@ def present_figure_blocks(analysis: Analysis) -> list[Block]:
 
 def share_blocks(analysis: Analysis) -> list[Block]:
     """Return a strip of the share of cases that get each action, for a rule that has no cuts to draw."""
-    deferred, actions = headline(analysis), list(map(plainly, coloured_actions(analysis)[:-1]))
+    deferred, actions = headline(analysis), list(map(named_twice, coloured_actions(analysis)[:-1]))
     if deferred is None or len(actions) > _MOST_SHARES:
         return []
     performance, write = analysis.peek(deferred), chance_writer(analysis.scenario)
@@ -125,4 +125,4 @@ def _between_notes(analysis: Analysis, found: ErrorsOfCuts) -> list[str]:
     if not (between := [plainly(actions[a]) for a in found.between]):
         return []
     fate = "are left undecided" if between == [UNDECIDED] else "get " + " or ".join(f"“{each}”" for each in between)
-    return [f"{rate_cell(found.share_between)} {fate}, and count as no error."]
+    return [f"{rate_cell(found.share_between)} {fate}, counted as no error."]
