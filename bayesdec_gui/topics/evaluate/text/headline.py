@@ -12,6 +12,7 @@ from bayesdec_gui.display.rule_words import (
     coloured_actions,
     free_rejection_notes,
     named_twice,
+    plainly,
     typical_text,
     writes_percentages,
 )
