@@ -84,8 +84,8 @@ def test_a_limit_is_solved_again_on_every_edit(open_app):
 def test_a_new_limit_on_data_gets_as_much_of_the_default_confidence_as_it_can(open_app):
     y = np.repeat([0, 1], [60, 12])
     app = open_app(bd.scores({"y": y, "s": np.random.default_rng(0).normal(2 * y)}, "y", "s", 1))
-    add_limit(app, "Misses of “1”")
-    assert app.cells("limits") == [["missed 1", "10%", "up to 90%"]]
+    add_limit(app, "Misses of “y = 1”")
+    assert app.cells("limits") == [["missed y = 1", "10%", "up to 90%"]]
     assert "with only 71.7% confidence" in app.answer  # 1 − 0.9¹²
     app.type_into("limits", 0, 1, "30%")
     assert "holds on new cases with 90% confidence" in app.answer
