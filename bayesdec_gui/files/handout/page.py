@@ -12,7 +12,7 @@ from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
-from bayesdec_gui.catalogue.typed_case import without_typed_case
+from bayesdec_gui.catalogue.typed_case import is_from_data, without_typed_case
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Paragraph, as_html
@@ -56,8 +56,7 @@ def handout_page(
     `figure` is one of the Decide workspace's or of the lesson's, and by default the first that the inputs move.
     Raises ScenarioError for a bad input.
     """
-    is_from_data = table_of_rule(analysis.scenario) is not None
-    stated = without_typed_case(analysis) if is_from_data else analysis
+    stated = without_typed_case(analysis) if is_from_data(analysis.scenario) else analysis
     vary, lessons = bare_names(vary), handout_lesson_plots(analysis)
     if figure is not None:
         is_lesson = figure.plots[0] in lessons
@@ -102,7 +101,7 @@ def handout_page(
     frames = [frame(sliders, values) for values in with_progress(combinations, progress)]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
     # The steps of a rule on data quote its calibration, whose knots are the values of rows.
-    steps = [] if is_lesson or is_from_data else step_blocks(analysis)
+    steps = [] if is_lesson or is_from_data(analysis.scenario) else step_blocks(analysis)
     body = _body(analysis.scenario, sliders, first, packed(frames), steps)
     return web_page(report_title(analysis.scenario), body, resource("handout.css").read_text("utf-8"))
 
