@@ -200,6 +200,11 @@ WAITING = "…"
 """What stands for a figure that is still to come."""
 
 
+def is_waiting(block: Block) -> bool:
+    """Return whether a block stands for headline figures that are still to come."""
+    return isinstance(block, Figures) and any(each.value == WAITING for each in block.figures)
+
+
 def numbered(steps: Iterable[Step]) -> list[Block]:
     """Return the blocks of some steps, each under a numbered heading."""
     return [block for i, (title, body) in enumerate(steps, start=1) for block in (Heading(f"{i}. {title}"), *body)]

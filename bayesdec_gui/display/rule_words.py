@@ -7,13 +7,12 @@ from itertools import islice
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number, percent, probability
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, colours_of_actions
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario, per_case_names
-from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class
+from bayesdec_gui.model.terms import shown_action, shown_actions, shown_class, uses_plain_words
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D

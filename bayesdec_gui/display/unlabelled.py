@@ -25,6 +25,16 @@ def unlabelled_text(performance: Performance, classes: tuple[str, ...]) -> str:
     )
 
 
+def unlabelled_in_brief(performance: Performance) -> str:
+    """Return one sentence on how much of the loss is estimated, or "" if every case has a label."""
+    if (estimates := performance.estimates) is None:
+        return ""
+    text = f"{percent(estimates.share_of_loss)} of the loss is estimated, from cases with no label"
+    if (found := action_that_hides_labels(performance)) is None:
+        return f"{text}."
+    return f"{text}. These tend to get “{performance.losses.actions[found.action]}”: label a sample of them."
+
+
 def hidden_labels_text(performance: Performance) -> str:
     """Return the sentences that say that the missing labels follow the rule's own action, or "" if they do not."""
     if (found := action_that_hides_labels(performance)) is None:

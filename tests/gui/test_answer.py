@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QScrollArea, QWidget
 from scipy import stats
@@ -72,12 +72,17 @@ def test_on_data_the_rule_leads_and_stays_put_while_a_case_is_tried(open_app):
     app.wait_until(lambda: "Sensitivity" in app.at_a_glance)
     assert app.at_a_glance.lstrip().startswith("The rule, by marker") and "Nothing is observed" not in app.answer
     field = app.named("Observed marker")
+    app.settle()  # the layout follows the text
     place = field.mapTo(app.window, field.rect().topLeft())
     assert place.y() > painted(app, "glance").mapTo(app.window, painted(app, "glance").rect().bottomLeft()).y()
     app.fill("Observed marker", "22")
     app.settle()
     assert app.at_a_glance.startswith("Decision: test. The probability of")
     assert field.mapTo(app.window, field.rect().topLeft()) == place
+    app.type_into("loss", 1, 0, "21")  # the figures on new cases are now worked out again
+    assert field.mapTo(app.window, field.rect().topLeft()) == place
+    app.shortcut(Qt.Key.Key_Z)
+    app.wait_until(lambda: "Specificity" in app.at_a_glance)
     app.window.findChild(Answer).actions()[0].trigger()
     assert all(text in QGuiApplication.clipboard().text() for text in ("Decision: test", "15.88", "Specificity"))
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.catalogue.answer import detail_blocks, glance_blocks, shows_verdict, sureness
-from bayesdec_gui.display.document import Heading, as_text
+from bayesdec_gui.display.document import Heading, as_text, is_waiting
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.gui.panels.activity import Activity
@@ -198,7 +198,8 @@ class Answer(AsyncView):
             title = case_title(scenario)
         if title != self._title.text():
             self._title.setText(title)
-        self._glance.show_content(blocks, draw_blocks, text)
+        is_partial = analysis.pending_rule is not None or any(map(is_waiting, blocks))
+        self._glance.show_content(blocks, draw_blocks, text, is_partial)
         self._details.display(detail_blocks(analysis))
 
     def _arrange(self) -> None:

@@ -115,14 +115,21 @@ class Canvas(QWidget):
         self._draw: Callable[[Drawing, Any], None] | None = None
         self._drawing: Drawing | None = None
         self._faces: tuple[Face, Face, Face] | None = None
+        self._least_height = 0
         super().__init__()
         self.setObjectName(name)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(0)
 
-    def show_content(self, content: T | None, draw: Callable[[Drawing, T], None], in_words: str) -> None:
-        """Draw some content, or with None nothing. `in_words` says the same for screen readers and for copying."""
+    def show_content(
+        self, content: T | None, draw: Callable[[Drawing, T], None], in_words: str, is_partial: bool = False
+    ) -> None:
+        """Draw some content, or with None nothing. `in_words` says the same for screen readers and for copying.
+
+        While the content `is_partial`, the canvas does not shrink, so the fields below it stay where they are.
+        """
         self.setAccessibleName(in_words)
+        self._least_height = self.height() if is_partial else 0
         if content != self._content or (self._drawing is not None and self._drawing.theme is not theme_of(self)):
             self._content, self._draw = content, draw
             self._lay_out()
@@ -134,7 +141,7 @@ class Canvas(QWidget):
         self._drawing = drawing = Drawing(self.width(), theme_of(self), self._faces)
         if self._content is not None and self._draw is not None:
             self._draw(drawing, self._content)
-        self.setFixedHeight(drawing.y)
+        self.setFixedHeight(max(drawing.y, self._least_height))
         self.update()
 
     @guarded()

@@ -1,8 +1,8 @@
 """Says which scenarios are about one test. The window asks at every edit, so the rest of the topic loads later."""
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.vocabulary import is_published_test
 from bayesdec_gui.model.likelihoods.features import Table
+from bayesdec_gui.model.terms import is_published_test
 
 
 def has_one_test(analysis: Analysis) -> bool:

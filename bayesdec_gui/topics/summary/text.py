@@ -10,10 +10,9 @@ from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, Grid, Paragraph, Strip, footnote, unfolded
 from bayesdec_gui.display.formats import abbreviate, as_sentence, count_text, number, percent
 from bayesdec_gui.display.rule_words import BASES, action_names, coloured_actions, edge_texts, observed_text, plainly
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.rate_names import bound_text, rate_name
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import terms, uses_plain_words
 from bayesdec_gui.topics.decide.groups import group_lines
 from bayesdec_gui.topics.decide.result import by_value
 from bayesdec_gui.topics.decide.text.decision import problem_text

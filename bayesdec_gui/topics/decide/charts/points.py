@@ -85,4 +85,5 @@ class Points:
         if not (ringed := [k for k, each in enumerate(self.rings) if len(each)]):
             return f"{text}."
         whose = f" of “{classes[ringed[0]]}”" if len(ringed) == 1 else ""
-        return f"{text}; rings are {sum(map(len, self.rings)):,} more{whose}."
+        rings = sum(map(len, self.rings))
+        return f"{text}; the ring is one more{whose}." if rings == 1 else f"{text}; rings are {rings:,} more{whose}."

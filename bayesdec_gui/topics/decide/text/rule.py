@@ -33,13 +33,12 @@ from bayesdec_gui.display.rule_words import (
     posterior_name,
     typical_text,
 )
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario, stated_positive, table_of_rule
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import terms, uses_plain_words
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import Region
 from bayesdec_gui.rules.by_value import RuleByValue, few_settings

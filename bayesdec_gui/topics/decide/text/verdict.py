@@ -10,11 +10,10 @@ from bayesdec_gui.analysis.figures import on_new_cases
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import from_log, number
 from bayesdec_gui.display.rule_words import chance_writer, coloured_actions, named_twice, plainly
-from bayesdec_gui.display.vocabulary import uses_plain_words
 from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.scenario import Scenario, table_of_rule
-from bayesdec_gui.model.terms import shown_class, terms
+from bayesdec_gui.model.terms import shown_class, terms, uses_plain_words
 from bayesdec_gui.topics.decide.text.decision import plain_reason, rule_on_gaps
 from bayesdec_gui.util.arrays import Floats
 

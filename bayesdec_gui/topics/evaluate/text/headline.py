@@ -16,15 +16,14 @@ from bayesdec_gui.display.rule_words import (
     typical_text,
     writes_percentages,
 )
-from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
-from bayesdec_gui.display.vocabulary import uses_plain_words
+from bayesdec_gui.display.unlabelled import unlabelled_in_brief
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.scenario import table_of_rule
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import terms, uses_plain_words
 from bayesdec_gui.topics.evaluate.result import ErrorsOfCuts, errors_of_cuts
 from bayesdec_gui.topics.evaluate.text.overall import accurate_rate, accurate_risk, cases_title
 from bayesdec_gui.util.arrays import Bools
@@ -99,7 +98,7 @@ def _blocks(analysis: Analysis, title: str, performance: Performance, interval: 
             figures.append(KeyFigure(f"{words.payoff} without x", number(words.shown(performance.best_constant[1]))))
     if performance.losses.per_case and performance.counts is None:
         notes.append(f"With every case at {typical_text(scenario)}.")
-    notes += [unlabelled_text(performance, scenario.classes), hidden_labels_text(performance)]
+    notes.append(unlabelled_in_brief(performance))
     if any(" to " in each.interval for each in figures):
         title += ", with 95% intervals"
     return [Heading(title), Figures(figures[:3]), *footnote(*notes)]
