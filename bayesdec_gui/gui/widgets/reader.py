@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, QSignalBlocker, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -215,8 +215,13 @@ class ResultsBrowser(QTextBrowser):
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
+        is_alike = tags == self._tags and len(self._starts) == len(texts)
+        if not is_alike:
+            # Only clear() frees the formats of the old tables. The pane is not told, so it keeps its scroll bar.
+            with QSignalBlocker(self.document().documentLayout()):
+                self.document().clear()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
-        if tags == self._tags and len(self._starts) == len(texts):
+        if is_alike:
             # From the end, so that a change of length does not move the texts still to be replaced.
             for start, old, new in reversed(list(zip(self._starts, self._texts, texts, strict=True))):
                 if new != old:
@@ -224,8 +229,6 @@ class ResultsBrowser(QTextBrowser):
                     cursor.setPosition(start + len(old), QTextCursor.MoveMode.KeepAnchor)
                     cursor.insertText(new)
         else:
-            cursor.select(QTextCursor.SelectionType.Document)
-            cursor.removeSelectedText()
             cursor.insertHtml(markup)
         self._fit_working()
         cursor.endEditBlock()
