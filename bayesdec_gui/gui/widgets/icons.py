@@ -31,8 +31,14 @@ def icon_picture(name: str, colour: str, size: QSize, pixel_ratio: float) -> QPi
 
 def icon(name: str, theme: Theme, size: QSize) -> QIcon:
     """Return an icon with its disabled form, drawn sharp for each of the screens."""
-    result = QIcon()
-    for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
+    ratios = frozenset(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+    return _icon(name, theme, size.width(), size.height(), ratios)
+
+
+@functools.cache  # Qt keeps a copy of each new picture that it paints, however like the last
+def _icon(name: str, theme: Theme, width: int, height: int, ratios: frozenset[float]) -> QIcon:
+    result, size = QIcon(), QSize(width, height)
+    for ratio in ratios:
         for mode, colour in ((QIcon.Mode.Normal, theme.text), (QIcon.Mode.Disabled, theme.faint)):
             result.addPixmap(icon_picture(name, colour, size, ratio), mode)
     return result
