@@ -129,6 +129,10 @@ class Pane:
                 axis.setVisible(chart.has_axes)
         self._canvas.update()
 
+    def clear(self) -> None:
+        """Let go of the chart, and with it of the results that it reads out. The pane must be hidden."""
+        self.chart, self._marks, self._drag_labels = None, [], []
+
     @property
     def text_heights(self) -> tuple[int, int]:
         """The heights, in pixels, of the text above the plot and of the text below it."""

@@ -76,6 +76,11 @@ class Stack(pg.GraphicsView):
             entries.update(pane.legend)
         self._arrange()
 
+    def clear(self) -> None:
+        """Show nothing, and let go of the charts."""
+        self._charts = ()
+        self._set_pane_count(0)
+
     def _split(self, charts: Sequence[Chart]) -> list[int]:
         """Return how many of the charts stand in each column. Of three, the first has a column to itself."""
         is_wide = self.width() >= max(_SLIDE_SHAPE * self.height(), 2 * _LEAST_COLUMN_WIDTH * self._magnification)
@@ -91,6 +96,8 @@ class Stack(pg.GraphicsView):
             for item in pane.items:
                 self.scene().addItem(item)
         self.panes = self._pool[:count]
+        for pane in self._pool[count:]:
+            pane.clear()
         for pane in self._pool:
             for item in pane.items:
                 item.setVisible(pane in self.panes)
