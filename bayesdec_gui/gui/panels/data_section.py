@@ -68,6 +68,8 @@ class DataSection(View):
 
     def _update_visibility(self) -> None:
         self.setHidden(self.controller.scenario.data is None)
+        if self.isHidden():
+            self._watch("", None)
 
     def refresh(self) -> None:
         analysis = self.controller.analysis

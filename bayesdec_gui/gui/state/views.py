@@ -21,10 +21,18 @@ class View(QWidget):
         self.controller = controller
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         controller.changed.connect(self._refresh_if_visible)
+        controller.opened.connect(self._let_go_if_hidden)
 
     def refresh(self) -> None:
         """Bring the widgets up to date with the controller's analysis."""
         raise NotImplementedError
+
+    def let_go(self) -> None:
+        """Drop whatever holds the last scenario's results or rows. This is called if another is opened while hidden."""
+
+    def _let_go_if_hidden(self) -> None:
+        if not self.isVisible():
+            self.let_go()
 
     @guarded()
     def showEvent(self, event: QShowEvent) -> None:

@@ -65,6 +65,9 @@ class Workspace(AsyncView):
         self._hint = next((chart.hint for chart in shown.values() if chart.hint), "")
         self._show_read_out("")
 
+    def let_go(self) -> None:
+        self._plots.clear()
+
     def _forget_charts(self) -> None:
         self._shown = {}
 
@@ -133,6 +136,10 @@ class ReportingWorkspace(Workspace):
         self._plot_area.setVisible(bool(figure.plots))
         self._display_charts(charts(self.controller.analysis, replace(figure, scale=self.controller.axis_scale)))
         self._reader.display(with_answer_in_bold(blocks(self.controller.analysis)))
+
+    def let_go(self) -> None:
+        super().let_go()
+        self._reader.display(())
 
     def _reset_choices(self) -> None:
         """Scroll the text to the top and forget the user's choices, when another scenario is opened."""

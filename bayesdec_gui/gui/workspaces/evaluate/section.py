@@ -128,6 +128,11 @@ class Section(AsyncView):
         self.text.least_height = self.text.height() if self._waiting else 0
         self.text.updateGeometry()
 
+    def let_go(self) -> None:
+        self._chart = None
+        self.plots.clear()
+        self.text.display(())
+
     def catch_up(self) -> None:
         """Refresh, if a change has been missed while the section was out of sight."""
         if self._is_behind:

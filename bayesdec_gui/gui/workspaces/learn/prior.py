@@ -94,6 +94,9 @@ class PriorControls(SetupView):
         self._known_noise.setVisible(lesson is not None and setup.model == "linear")
         self._known_noise.setChecked(bool(setup.sd))
 
+    def let_go(self) -> None:
+        self.table.cells.refresh()
+
     def _set_noise_known(self, is_known: bool) -> None:
         sd = (round_significant(lesson_of(self.setup).sds[0], 2),) if is_known else ()
         self._edit_setup("Change what is known of the noise", lambda _, setup: setup.changed(sd=sd))

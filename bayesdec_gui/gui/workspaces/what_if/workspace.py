@@ -83,6 +83,10 @@ class WhatIf(ReportingWorkspace):
         is_brief = self._selected_section.is_brief and not self._reader.has_open_fold
         self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if is_brief else 500))  # in effect no limit
 
+    def let_go(self) -> None:
+        super().let_go()
+        self.prices.cells.refresh()
+
     def _set_width(self, text: str) -> None:
         """Set the width of the next study's intervals to so many percentage points, or to the default if empty."""
         width = read_number(text.rstrip("% ")) / 100 if text else None
