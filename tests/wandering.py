@@ -6,6 +6,7 @@ For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py 
 import copy
 import random
 import re
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
@@ -66,7 +67,7 @@ def plain(blocks, reader):
 
 class Wanderer:
     def __init__(self, app, user, folder, seed):
-        self.app, self.user, self.random, self.log = app, user, random.Random(seed), []
+        self.app, self.user, self.random, self.log = app, user, random.Random(seed), deque(maxlen=6)
         self.controller, self.tabs, self.fresh = app.window._controller, app.window._tabs, None
         self.file, data, self.table = folder / "wandering.bayesdec", folder / "scores.csv", folder / "new.csv"
         np.savetxt(self.table, np.column_stack(binormal(90)), "%.3g", ",", header="y,s", comments="")
@@ -219,7 +220,7 @@ class Wanderer:
             self.app.window.activateWindow()
             self.app.wait_until(self.app.window.isActiveWindow)
 
-    def step(self):
+    def step(self, is_checked=True):
         weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
         weights |= {"unfold": 1, "change_the_axes": 0.5, "present": 0.5, "teach": 0.2}
@@ -234,7 +235,10 @@ class Wanderer:
         QApplication.processEvents()
         if not self.controller.background.is_idle:
             self.app.settle()
-        self.check()
+        if is_checked:
+            self.check()
+        elif self.tabs.title == "Evaluate":  # as the check would, so that the window has the same work
+            self.app.scroll_to(self.random.randrange(1 + len(self.app.scenario.sections)))
 
     def check_the_page(self, page):
         """Scrolls to any one section, which may have been out of sight for many edits."""

@@ -1,14 +1,23 @@
+import ctypes
+import functools
 import gc
 import os
+import sys
+import traceback
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.files.examples import examples
-from bayesdec_gui.model.formulas import parse
 from bayesdec_gui.util.effort import Effort
+from bayesdec_gui.util.heap import share_one_heap
 from wandering import Wanderer
+
+STEPS, SEED = int(os.environ.get("BAYESDEC_STEPS", 120)), int(os.environ.get("BAYESDEC_SEED", 0))
+IS_LONG = STEPS >= 2000
 
 # Fewer repeats of the same work, since only the window is on trial here.
 LESS_EFFORT = Effort(
@@ -25,33 +34,85 @@ LESS_EFFORT = Effort(
 )
 
 
+class Footprint(NamedTuple):
+    resident: float
+    own: float
+    """What is resident, less the pages of libraries and fonts, which the system drops and fetches as it likes."""
+    in_use: float
+    blocks: int
+    objects: int
+    widgets: int
+
+    def __str__(self):
+        return (
+            "{:.0f} MB resident, {:.0f} MB without files, {:.1f} MB in use from malloc, "
+            "{:,} small blocks, {:,} objects, {} widgets"
+        ).format(*self)
+
+
+class MallocInfo(ctypes.Structure):
+    _fields_ = (("_", ctypes.c_size_t * 4), ("mapped", ctypes.c_size_t), ("__", ctypes.c_size_t * 2))
+    _fields_ += (("in_heaps", ctypes.c_size_t), ("___", ctypes.c_size_t * 2))
+
+
 def footprint(wanderer):
-    """Measured on one scenario, before and after emptying the caches that have a fixed size, which fill slowly."""
+    """Measured on Linux, on one scenario and after a pause, with the caches that have a fixed size emptied."""
     wanderer.controller.open(examples()["cancer-screening"])
-    wanderer.app.settle()
+    wanderer.app.workspace("Decide")
     wanderer.check()
-    gc.collect()
-    with_caches = len(gc.get_objects())
     for each in gc.get_objects():
-        if type(each) is type(parse) and each.cache_info().maxsize:
+        if type(each) is type(functools.cache(len)) and each.cache_info().maxsize:
             each.cache_clear()
     gc.collect()
-    megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
-    objects = f"{len(gc.get_objects()):,} objects ({with_caches:,} with caches)"
-    return f"{megabytes:.0f} MB, {objects}, {len(QApplication.allWidgets())} widgets"
+    objects, pause = len(gc.get_objects()), wanderer.controller.findChild(QTimer, "tidying")
+    wanderer.controller.changed.emit()
+    wanderer.app.wait_until(lambda: not pause.isActive())
+    resident, shared = (int(each) * 4096 / 1e6 for each in Path("/proc/self/statm").read_text().split()[1:3])
+    heap = ctypes.CFUNCTYPE(MallocInfo)(("mallinfo2", ctypes.CDLL(None)))()
+    in_use, widgets = (heap.mapped + heap.in_heaps) / 1e6, len(QApplication.allWidgets())
+    return Footprint(resident, resident - shared, in_use, sys.getallocatedblocks(), objects, widgets)
+
+
+def whereabouts(wanderer, step):
+    return f"Step {step}, after {list(wanderer.log)}, in {wanderer.tabs.title}: {wanderer.app.scenario.to_dict()}"
+
+
+def take_a_long_walk(wanderer, qtbot):
+    """Checks every tenth step, which saves a third of the time, and goes on after a fault."""
+    faults, footprints = [], []
+    for step in range(1, STEPS + 1):
+        with qtbot.captureExceptions() as errors:
+            try:
+                wanderer.step(is_checked=step % 10 == 0)
+                assert not wanderer.user.read
+            except Exception:
+                errors.append(sys.exc_info())
+        if errors:
+            faults.append(step)
+            print(whereabouts(wanderer, step), *traceback.format_exception(errors[0][1]), sep="\n", flush=True)
+            wanderer.user.read = ()
+            wanderer.controller.open(examples()["cancer-screening"])
+        if step % 1000 == 0 and sys.platform == "linux":
+            footprints.append(footprint(wanderer))
+            print(f"{step:,} steps: {footprints[-1]}", flush=True)
+    assert not faults
+    if late := footprints[len(footprints) // 2 :]:  # by then every library has loaded
+        assert late[-1].own - late[0].own < 10
+        assert late[-1].in_use - late[0].in_use < 3
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path):
-    wanderer = Wanderer(open_app(effort=LESS_EFFORT), user, tmp_path, int(os.environ.get("BAYESDEC_SEED", 0)))
-    for step in range(1, int(os.environ.get("BAYESDEC_STEPS", 120)) + 1):
+def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, qtbot):
+    if IS_LONG:
+        share_one_heap()  # as the program does when it starts
+    wanderer = Wanderer(open_app(effort=LESS_EFFORT), user, tmp_path, SEED)
+    if IS_LONG:
+        take_a_long_walk(wanderer, qtbot)
+        return
+    for step in range(1, STEPS + 1):
         try:
             wanderer.step()
         except Exception as error:
-            error.add_note(
-                f"Step {step}, after {wanderer.log[-6:]}, in {wanderer.tabs.title}: {wanderer.app.scenario.to_dict()}"
-            )
+            error.add_note(whereabouts(wanderer, step))
             raise
-        if step % 2000 == 0:
-            print(f"{step:,} steps: {footprint(wanderer)}", flush=True)
     assert not user.read
