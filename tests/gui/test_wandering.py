@@ -55,14 +55,19 @@ class MallocInfo(ctypes.Structure):
     _fields_ += (("in_heaps", ctypes.c_size_t), ("___", ctypes.c_size_t * 2))
 
 
-def footprint(wanderer):
-    """Measured on Linux, on one scenario and after a pause, with the caches that have a fixed size emptied."""
-    wanderer.controller.open(examples()["cancer-screening"])
-    wanderer.app.workspace("Decide")
-    wanderer.check()
+def empty_the_caches():
     for each in gc.get_objects():
         if type(each) is type(functools.cache(len)) and each.cache_info().maxsize:
             each.cache_clear()
+
+
+def footprint(wanderer, with_caches=True):
+    """Measured on Linux, on one scenario and after a pause. A leak shows best without the caches, which fill slowly."""
+    wanderer.controller.open(examples()["cancer-screening"])
+    wanderer.app.workspace("Decide")
+    wanderer.check()
+    if not with_caches:
+        empty_the_caches()
     gc.collect()
     objects, pause = len(gc.get_objects()), wanderer.controller.findChild(QTimer, "tidying")
     wanderer.controller.changed.emit()
@@ -79,7 +84,7 @@ def whereabouts(wanderer, step):
 
 def take_a_long_walk(wanderer, qtbot):
     """Checks every tenth step, which saves a third of the time, and goes on after a fault."""
-    faults, footprints = [], []
+    faults, full, emptied = [], [], []
     for step in range(1, STEPS + 1):
         with qtbot.captureExceptions() as errors:
             try:
@@ -93,12 +98,15 @@ def take_a_long_walk(wanderer, qtbot):
             wanderer.user.read = ()
             wanderer.controller.open(examples()["cancer-screening"])
         if step % 1000 == 0 and sys.platform == "linux":
-            footprints.append(footprint(wanderer))
-            print(f"{step:,} steps: {footprints[-1]}", flush=True)
+            full.append(footprint(wanderer))
+            print(f"{step:,} steps: {full[-1]}", flush=True)
+            if step == 1000 or step + 1000 > STEPS:
+                emptied.append(footprint(wanderer, with_caches=False))
+                print(f"    with the caches emptied: {emptied[-1]}", flush=True)
     assert not faults
-    if late := footprints[len(footprints) // 2 :]:  # by then every library has loaded
-        assert late[-1].own - late[0].own < 10
-        assert late[-1].in_use - late[0].in_use < 3
+    if full:
+        assert emptied[-1].in_use - emptied[0].in_use < 5
+        assert full[-1].own - full[len(full) // 2].own < 10
 
 
 @pytest.mark.filterwarnings("error")
