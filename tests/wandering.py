@@ -1,6 +1,7 @@
 """A seeded user who does anything, and checks after each step that the window shows a fresh evaluation.
 
-For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
+For a long run, which checks every tenth step and reads the memory in use:
+`BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
 """
 
 import copy
@@ -30,6 +31,7 @@ from bayesdec_gui.files.data import deferred_rows
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.gui.app.tabs import PAGES
+from bayesdec_gui.gui.panels.tables.likelihood_section import LikelihoodSection
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
@@ -251,12 +253,15 @@ class Wanderer:
 
     def check_the_side_panels(self):
         app, fresh = self.app, self.fresh
+        sheets = [make() for _, make in input_sheets(fresh.scenario)]
+        if fresh.scenario.features:  # which the user may have chosen to see with variances or covariances
+            sheets.append(app.window.findChild(LikelihoodSection)._sheet_of(fresh.scenario))
         wanted = [
             [
                 [each if each is None else cell_text(sheet, r, c) for c, each in enumerate(row)]
                 for r, row in enumerate(sheet.contents)
             ]
-            for sheet in (make() for _, make in input_sheets(fresh.scenario))
+            for sheet in sheets
         ]
         assert all(
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))

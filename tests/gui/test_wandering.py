@@ -26,6 +26,7 @@ LESS_EFFORT = Effort(
     posterior_rules=100,
     sweep_values=9,
     sampled_sweep_values=3,
+    limit_rates=6,
     map_values=(5, 3),
     search_stride=4,
     search_tolerance=1e-4,
