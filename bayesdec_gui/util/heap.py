@@ -15,7 +15,7 @@ def share_one_heap() -> None:
     """Make the threads that start from now on share one heap. This affects the whole process, so is not for a library.
 
     Otherwise each gets its own, and keeps there up to 64 MB that no other can use and nothing hands back. Sharing costs
-    no time, since Python's lock already makes them allocate in turn.
+    little, since Python's lock already makes them allocate in turn.
     """
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
 

@@ -40,6 +40,8 @@ def test_a_pane_keeps_nothing_of_its_old_tables_but_its_place_and_margin(qtbot):
     assert len(reader.document().allFormats()) == formats
     assert reader.verticalScrollBar().value() == 400
     assert reader.document().rootFrame().frameFormat().leftMargin() == 9
+    reader.display(())
+    assert reader.verticalScrollBar().maximum() == 0
 
 
 def test_hidden_pages_let_go_of_a_scenario_when_another_is_opened(open_app, tmp_path):

@@ -216,10 +216,12 @@ class ResultsBrowser(QTextBrowser):
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
         is_alike = tags == self._tags and len(self._starts) == len(texts)
+        layout, empty_size = self.document().documentLayout(), None
         if not is_alike:
             # Only clear() frees the formats of the old tables. The pane is not told, so it keeps its scroll bar.
-            with QSignalBlocker(self.document().documentLayout()):
+            with QSignalBlocker(layout):
                 self.document().clear()
+            empty_size = layout.documentSize()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
         if is_alike:
             # From the end, so that a change of length does not move the texts still to be replaced.
@@ -232,7 +234,9 @@ class ResultsBrowser(QTextBrowser):
             cursor.insertHtml(markup)
         self._fit_working()
         cursor.endEditBlock()
-        if self._working.shown:
+        if empty_size is not None and layout.documentSize() == empty_size:  # Qt believes that it has reported this size
+            layout.documentSizeChanged.emit(empty_size)
+        if self._working.shown or not is_alike:
             self.viewport().update()  # Qt repaints only the text that changed, which is a sliver of each equation
         if tags != self._tags:  # the insertion took the caret to the end, where Qt would scroll to once it is shown
             self.moveCursor(QTextCursor.MoveOperation.Start)
