@@ -67,7 +67,7 @@ class Frame:
 
 def path_through(x: Floats, y: Floats) -> QPainterPath:
     """Return a path of straight lines through points in pixels, broken wherever y is NaN."""
-    if math.isnan(y.sum()):
+    if math.isnan(y.dot(y)):
         return pg.arrayToQPath(x, y, connect="finite")
     path, (polygon, xs, ys) = QPainterPath(), (_shared_polygon if len(x) <= _MOST_SHARED else _polygon)(len(x))
     xs[:], ys[:] = x, y

@@ -1,7 +1,6 @@
 """Leaves out what a later mark would paint over, which is most of a chart with many classes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -34,20 +33,24 @@ def _look(mark: Mark) -> object:
 
 def _uncovered_curves(curves: Sequence[Curve], frame: Frame) -> Iterator[Curve]:
     """Yield the stretch of each curve from where it first leaves the next one to where it last joins it."""
-    heights = np.empty((len(curves), len(curves[0].x)), np.float32)
-    for row, curve in zip(heights, curves, strict=True):  # one at a time, so as to stay in the processor's cache
-        row[:] = np.rint(_STEPS_IN_A_PIXEL * frame.ys(curve.y))
-    differs = heights[:-1] != heights[1:]
-    starts, stops = differs.argmax(axis=1), differs.shape[1] - differs[:, ::-1].argmax(axis=1)
-    for curve, start, stop, is_seen in zip(curves, starts, stops, differs.any(axis=1), strict=False):
-        if is_seen:
-            part = slice(max(start - 1, 0), stop + 1)
-            yield replace(curve, x=curve.x[part], y=curve.y[part])
+    differs = np.empty((len(curves) - 1, len(curves[0].x)), bool)
+    scale, above, below = _STEPS_IN_A_PIXEL / frame.pixel.y, np.empty(differs.shape[1]), np.empty(differs.shape[1])
+    with np.errstate(over="ignore"):
+        np.rint(curves[0].y * scale, out=below)
+        for row, curve in zip(differs, curves[1:], strict=True):  # one at a time, to stay in the processor's cache
+            np.rint(np.multiply(curve.y, scale, out=above), out=above)
+            np.not_equal(above, below, out=row)
+            above, below = below, above
+    for curve, row in zip(curves, map(np.ndarray.tobytes, differs), strict=False):
+        if (start := row.find(True)) >= 0:
+            part = slice(max(start - 1, 0), row.rfind(True) + 2)
+            yield Curve(curve.x[part], curve.y[part], curve.width, colour_id=curve.colour_id)
     yield curves[-1]
 
 
 def _uncovered_dots(dots: Sequence[Dot], frame: Frame) -> Iterator[Dot]:
     """Yield the last dot at each place."""
-    places = np.rint(_STEPS_IN_A_PIXEL * np.array([(frame.x(each.at.x), frame.y(each.at.y)) for each in dots]))
-    last_at = {tuple(place): i for i, place in enumerate(places.tolist())}
+    x, y = np.array([[each.at.x for each in dots], [each.at.y for each in dots]])
+    columns, rows = np.rint(_STEPS_IN_A_PIXEL * np.array([frame.xs(x), frame.ys(y)])).tolist()
+    last_at = {place: i for i, place in enumerate(zip(columns, rows, strict=True))}
     return (dots[i] for i in sorted(last_at.values()))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
+from bayesdec_gui.gui.plotting.strokes import Strokes
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _CELL = 2  # pixels along each side of a cell of the map
@@ -25,6 +26,7 @@ class Ink:
     def __init__(self, bounds: QRectF) -> None:
         self._bounds, self._extent = bounds, QRectF()
         self._lines: list[QPainterPath] = []
+        self._curves: list[Strokes] = []
         self._fills: list[QPainterPath] = []
         self._boxes: list[QRectF] = []
         self._uprights: list[float] = []
@@ -34,6 +36,11 @@ class Ink:
         """Add a line and, if `filled`, what it encloses."""
         (self._fills if filled else self._lines).append(path)
         self._extent |= path.controlPointRect().adjusted(-2, -2, 2, 2)
+
+    def add_curves(self, curves: Strokes) -> None:
+        """Add the curves of a chart."""
+        self._curves.append(curves)
+        self._extent |= curves.extent.adjusted(-2, -2, 2, 2)
 
     def add_boxes(self, boxes: Iterable[QRectF]) -> None:
         """Add solid rectangles, such as bars or the bounds of dots."""
@@ -71,6 +78,8 @@ class Ink:
         with QPainter(image) as painter:
             painter.scale(1 / _CELL, 1 / _CELL)
             painter.setPen(QPen(ink, 0))
+            for curves in self._curves:
+                curves.sketch(painter)
             for path in self._lines:
                 painter.drawPath(path)
             painter.setBrush(ink)

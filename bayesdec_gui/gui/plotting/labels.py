@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, chain
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.ink import Ink
+from bayesdec_gui.gui.plotting.shapes import is_on_screen
 from bayesdec_gui.gui.widgets.theme import Theme
 
 ROW_HEIGHT = 17
@@ -19,6 +21,7 @@ _HAT = "\u0302"
 _FROM_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _PADDING = 8  # pixels, both sides together
 _ROUND_THE_LETTERS = QMarginsF(3, 2, 3, 2)  # the part of a label that data may touch
+_REMEMBERED = 64  # texts
 _MIN_SHORTENED_LENGTH = 8  # characters, with the ellipsis
 
 
@@ -53,17 +56,27 @@ def around(place: Place, reach: float, step: float = 6.0) -> Iterator[Place]:
         radius += step
 
 
+class Lettering:
+    """Holds the font of the labels, and measures them. It remembers the latest, since plots and frames share most."""
+
+    def __init__(self, font: QFont) -> None:
+        self.font, self.metrics = font, QFontMetricsF(font)
+        self.width = lru_cache(_REMEMBERED)(self.metrics.horizontalAdvance)
+        self.baseline = self.metrics.ascent() - self.metrics.height() / 2
+        """The pixels from the middle of a line down to where its letters stand."""
+
+
 class LabelPlacer:
     """Paints labels inside `bounds`, away from the `ink` of the data and from earlier labels. Units are pixels."""
 
-    def __init__(self, painter: QPainter, theme: Theme, bounds: QRectF, ink: Ink) -> None:
+    def __init__(self, painter: QPainter, theme: Theme, bounds: QRectF, ink: Ink, lettering: Lettering) -> None:
         self._painter, self._theme, self._bounds, self._ink = painter, theme, bounds, ink
-        self._metrics = QFontMetricsF(painter.font())
+        self._lettering, self._is_on_screen = lettering, is_on_screen(painter)
         self._occupied: list[QRectF] = []
 
     def width(self, text: str) -> float:
         """Return the width of a label with this text, including its padding."""
-        return self._metrics.horizontalAdvance(text) + _PADDING
+        return self._lettering.width(text) + _PADDING
 
     def keep_clear(self, rect: QRectF) -> None:
         """Keep later labels out of a rectangle."""
@@ -71,8 +84,12 @@ class LabelPlacer:
 
     def shorten(self, text: str, room: float, keeps_end: bool = False) -> str:
         """Return the text, cut with an ellipsis to fit a width of `room`, or "" if too little of it would be left."""
+        if room <= _PADDING:
+            return ""
+        if self.width(text) <= room:
+            return text
         mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
-        short = self._metrics.elidedText(text, mode, room - _PADDING)
+        short = self._lettering.metrics.elidedText(text, mode, room - _PADDING)
         return short if short == text or len(short) >= _MIN_SHORTENED_LENGTH else ""
 
     def write(
@@ -127,4 +144,7 @@ class LabelPlacer:
         elif opaque:
             painter.fillRect(rect.toAlignedRect(), background)
         painter.setPen(background if inverted else foreground)
-        draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)
+        if self._is_on_screen and text.isprintable() and _HAT not in text:  # text at a point needs no layout
+            painter.drawText(QPointF(rect.left() + _PADDING / 2, rect.center().y() + self._lettering.baseline), text)
+        else:
+            draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)

@@ -27,7 +27,7 @@ from bayesdec_gui.display.charts.marks import (
 )
 from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
-from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
+from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_regions, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 
@@ -248,7 +248,7 @@ def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Colo
                 painter, theme, QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()), colour_id
             )
         case "region":
-            paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), colour_id, 1.5 * Shape.OPACITY)
+            paint_regions(painter, theme, [(rect.adjusted(0, -1, 0, 1), colour_id)], 1.5 * Shape.OPACITY)
         case "bar" | "area":
             painter.fillRect(
                 rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, piece.opacity if piece.swatch == "area" else 1)

@@ -1,11 +1,14 @@
 """Paints a chart's marks and their labels."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby, islice
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from bayesdec_gui.display.charts.marks import (
@@ -30,7 +33,7 @@ from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, TEXT, ColourId
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
 from bayesdec_gui.gui.plotting.hidden import without_hidden_parts
 from bayesdec_gui.gui.plotting.ink import Ink
-from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer, Place, around
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer, Lettering, Place, around
 from bayesdec_gui.gui.plotting.shapes import (
     ANTIALIASING,
     AREA_OPACITY,
@@ -41,11 +44,12 @@ from bayesdec_gui.gui.plotting.shapes import (
     paint_cloud,
     paint_dot,
     paint_ramp,
-    paint_region,
+    paint_regions,
     paint_shape,
     paint_whisker,
     pen,
 )
+from bayesdec_gui.gui.plotting.strokes import Strokes
 from bayesdec_gui.gui.plotting.thinning import Line, thinned
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
 from bayesdec_gui.util.arrays import Floats
@@ -64,11 +68,13 @@ class ChartPainter:
     that share their regions leave that to the top one.
     """
 
-    def __init__(self, painter: QPainter, theme: Theme, frame: Frame, labels_regions: bool) -> None:
+    def __init__(
+        self, painter: QPainter, theme: Theme, frame: Frame, labels_regions: bool, lettering: Lettering | None = None
+    ) -> None:
         self._painter, self._theme, self._frame, self._labels_regions = painter, theme, frame, labels_regions
         self._ink = Ink(frame.rect)
         self._data: list[Callable[[], None]] = []  # each paints some of the data, once the labels are written
-        self._labels = LabelPlacer(painter, theme, frame.rect, self._ink)
+        self._labels = LabelPlacer(painter, theme, frame.rect, self._ink, lettering or Lettering(painter.font()))
         self._band_label_height = 0  # of the strip at the top that names the regions
         self._interval_ends: list[float] = []  # the right end, in pixels, of each interval painted so far
         self.drag_labels: list[tuple[QRectF, Mark]] = []
@@ -81,31 +87,55 @@ class ChartPainter:
         """
         self._painter.setRenderHint(ANTIALIASING)
         self._painter.setOpacity(0.3 if chart.stale else 1.0)
-        bands = [mark for mark in marks if isinstance(mark, Band)] if self._labels_regions else []
-        self._band_label_height = ROW_HEIGHT if bands else 0
-        guides = [mark for mark in marks if isinstance(mark, Guide)]
+        of_kind: defaultdict[type, list[Any]] = defaultdict(list)
+        for kind, run in groupby(marks, type):
+            of_kind[kind].extend(run)
+        self._band_label_height = ROW_HEIGHT if self._labels_regions and of_kind[Band] else 0
         # Without colour, curves are dashed, and so do not cover each other.
-        seen = marks if self._theme is GREYSCALE else list(without_hidden_parts(marks, self._frame))
-        lines = thinned(self._frame, [line for mark in seen for line in _lines_of(mark)])
-        for mark in seen:
-            self._paint_ground(mark)
-            self._prepare_data(mark, lines)
-        for guide in (spaced := self._spaced(guides)):
+        self._paint_ground_and_prepare_data(
+            marks if self._theme is GREYSCALE else without_hidden_parts(marks, self._frame)
+        )
+        for guide in (spaced := self._spaced(of_kind[Guide])):
             self._paint_guide(guide, guide.at, x_has_outcomes=bool(chart.x_names))
-        self._write_labels(marks, bands, guides, spaced, bool(chart.x_names))
+        self._write_labels(marks, of_kind, spaced, bool(chart.x_names))
         for paint in self._data:
             paint()
-        for bars in (mark for mark in marks if isinstance(mark, Bars) and mark.labels):
+        for bars in (each for each in of_kind[Bars] if each.labels):
             self._label_bars(bars)
 
+    def _paint_ground_and_prepare_data(self, marks: Iterable[Mark]) -> None:
+        """Deal with each run of marks of one kind. Curves and regions are many, and so are taken a run at a time."""
+        lined = (each for each in marks if not isinstance(each, (Curve, Area)) or len(each.x) > 1)
+        runs: list[tuple[type, list[Any]]] = [(kind, list(run)) for kind, run in groupby(lined, type)]
+        curves = [(each.x, each.y) for kind, run in runs if kind is Curve for each in run]
+        edges = [line for kind, run in runs if kind is Area for each in run for line in _edges_of(each)]
+        lines, first = thinned(self._frame, [*curves, *edges]), 0
+        if curves:
+            self._ink.add_curves(strokes := Strokes(list(islice(lines, len(curves)))))
+        for kind, run in runs:
+            if kind is Curve:
+                self._data.append(partial(strokes.paint, self._painter, self._theme, run, first))
+                first += len(run)
+            elif kind is Area:
+                for area in run:
+                    self._prepare_area(area, next(lines), next(lines))
+            elif kind is Band:
+                height = self._frame.height
+                regions = ((QRectF(left, 0, right - left, height), each.colour_id) for each, left, right in self._in_view(run))
+                paint_regions(self._painter, self._theme, regions)
+            elif kind is not Guide:
+                for mark in run:
+                    self._paint_ground(mark)
+                    self._prepare_data(mark)
+
     def _write_labels(
-        self, marks: list[Mark], bands: list[Band], guides: list[Guide], drawn: list[Guide], x_has_outcomes: bool
+        self, marks: list[Mark], of_kind: Mapping[type, list[Any]], drawn: list[Guide], x_has_outcomes: bool
     ) -> None:
         """Write the labels, the most important first so that they get the best places."""
-        for band in bands:
-            self._label_band(band)
         if self._labels_regions:
-            self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
+            for band, left, right in self._in_view(of_kind[Band]):
+                self._label_band(band, left, right)
+            self._label_guides_out_of_view([each for each in of_kind[Guide] if not each.horizontal], self._band_label_height)
         upright = sorted((guide for guide in drawn if not guide.horizontal), key=lambda guide: guide.handle)
         for guide in upright:
             self._label_guide(guide, self._band_label_height)
@@ -114,29 +144,25 @@ class ChartPainter:
             self._ink.add_uprights(self._frame.x(guide.at) for guide in upright)
         for guide in (guide for guide in drawn if guide.horizontal):
             self._label_guide(guide, self._band_label_height)
-        labelled_dots = [mark for mark in marks if isinstance(mark, Dot) and mark.label]
+        labelled_dots = [dot for dot in of_kind[Dot] if dot.label]
         for dot in sorted(labelled_dots, key=lambda dot: dot.role != "observation"):
             self._label_dot(dot)
-        for mark in marks:
+        for mark in marks if of_kind[Note] else of_kind[Patch]:
             if isinstance(mark, Note):
                 self._write_note(mark, is_needed=not mark.rings or all(each.key != mark.text for each in marks))
             elif isinstance(mark, Patch):
                 self._label_patch(mark)
-        for tile in sorted((mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong):
+        for tile in sorted(of_kind[Tile], key=lambda tile: not tile.strong):
             self._label_tile(tile)
 
     def _paint_ground(self, mark: Mark) -> None:
         """Paint a mark if it is shading, on which labels may stand."""
         painter, theme, frame = self._painter, self._theme, self._frame
         match mark:
-            case Curve() | Dot():  # by far the commonest
+            case Dot():  # by far the commonest
                 pass
-            case Band(low, high):
-                left, right = self._visible_span(low, high)
-                if left < right:
-                    paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.colour_id)
             case Patch():
-                paint_region(painter, theme, self._rect_of(mark).intersected(frame.rect), mark.colour_id, mark.opacity)
+                paint_regions(painter, theme, [(self._rect_of(mark).intersected(frame.rect), mark.colour_id)], mark.opacity)
             case IntervalBand():
                 self._paint_interval(mark)
             case Tile():
@@ -151,24 +177,16 @@ class ChartPainter:
             case HeatMap():
                 paint_ramp(painter, theme, frame, mark)
 
-    def _prepare_data(self, mark: Mark, lines: Iterator[Line]) -> None:
-        """If a mark is data, note where its ink will be, and how to paint it. Its own `lines` are the next ones."""
+    def _prepare_data(self, mark: Mark) -> None:
+        """If a mark is data, note where its ink will be, and how to paint it."""
         painter, theme, frame, ink, later = self._painter, self._theme, self._frame, self._ink, self._data.append
         match mark:
-            case Curve(x, _, width, dash) if len(x) > 1:
-                ink.add_line(path := path_through(*next(lines)))
-                later(partial(painter.strokePath, path, curve_pen(theme, mark.colour_id, width, dash, mark.opacity)))
             case Dot(at) if math.isfinite(at.y):
                 centre, radius = QPointF(frame.x(at.x), frame.y(at.y)), dot_radius(mark)
                 ink.add_boxes([box := _square(centre, radius - 1)])
                 if mark.role != "value":
                     self._labels.keep_clear(box)
                 later(partial(paint_dot, painter, theme, centre, mark))
-            case Area(x) if len(x) > 1:
-                (top_x, top_y), (bottom_x, bottom_y) = next(lines), next(lines)
-                edge = path_through(np.concatenate([top_x, bottom_x[::-1]]), np.concatenate([top_y, bottom_y[::-1]]))
-                ink.add_line(edge, filled=mark.opacity > _SEE_THROUGH)
-                later(partial(painter.fillPath, edge, theme.colour(mark.colour_id, mark.opacity)))
             case Shape(region=False):
                 ink.add_line(path := outline(frame, mark.rings))
                 later(partial(painter.strokePath, path, curve_pen(theme, mark.colour_id, mark.width, "solid")))
@@ -186,6 +204,20 @@ class ChartPainter:
                 for i, rect in bars.items():
                     opacity = AREA_OPACITY if mark.pale and mark.pale[i] else 1
                     later(partial(painter.fillRect, rect, theme.colour(mark.colour_id, opacity)))
+
+    def _prepare_area(self, area: Area, top: Line, bottom: Line) -> None:
+        edge = path_through(np.concatenate([top[0], bottom[0][::-1]]), np.concatenate([top[1], bottom[1][::-1]]))
+        self._ink.add_line(edge, filled=area.opacity > _SEE_THROUGH)
+        self._data.append(partial(self._painter.fillPath, edge, self._theme.colour(area.colour_id, area.opacity)))
+
+    def _in_view(self, bands: Iterable[Band]) -> Iterator[tuple[Band, float, float]]:
+        """Yield each region that is in view, with its left and right pixels."""
+        (low, high), step = self._frame.x_range, self._frame.pixel.x
+        for band in bands:
+            left = (band.low - low) / step if band.low > low else 0.0
+            right = (band.high - low) / step if band.high < high else self._frame.width
+            if left < right:
+                yield band, left, right
 
     def _prepare_whisker(self, line: QLineF, colour_id: ColourId, caps: Sequence[bool] = (True, True)) -> None:
         across = QPointF(4, 1) if line.dx() == 0 else QPointF(1, 4)
@@ -243,16 +275,12 @@ class ChartPainter:
         (left, right), (bottom, top) = map(self._frame.x, tile.x), map(self._frame.y, tile.y)
         return QRectF(left, top, right - left, bottom - top)
 
-    def _label_band(self, band: Band) -> None:
+    def _label_band(self, band: Band, left: float, right: float) -> None:
         """Paint a darker strip along the top of a decision region, with the region's name if it fits."""
-        left, right = self._visible_span(band.low, band.high)
-        if left < right:
-            self._painter.fillRect(
-                QRect(round(left), 0, round(right) - round(left), ROW_HEIGHT), self._theme.tint(band.colour_id, 0.26)
-            )
-            if text := self._labels.shorten(band.label, right - left):
-                spare = (right - left - self._labels.width(text)) / 2
-                self._labels.write(text, [(left + spare, 0)], TEXT, further=_sideways((left + spare, 0), spare))
+        self._painter.fillRect(round(left), 0, round(right) - round(left), ROW_HEIGHT, self._theme.tint(band.colour_id, 0.26))
+        if text := self._labels.shorten(band.label, right - left):
+            spare = (right - left - self._labels.width(text)) / 2
+            self._labels.write(text, [(left + spare, 0)], TEXT, further=_sideways((left + spare, 0), spare))
 
     def _label_guides_out_of_view(self, guides: list[Guide], top: float) -> None:
         """Point to the vertical guides beyond each side, naming the nearest threshold and counting the rest."""
@@ -396,14 +424,10 @@ class ChartPainter:
             self._labels.write(tile.label, places, tile.colour_id, inverted=True)
 
 
-def _lines_of(mark: Mark) -> Sequence[Line]:
-    """Return the line of a curve, or the top and the bottom of an area."""
-    if isinstance(mark, Curve) and len(mark.x) > 1:
-        return [(mark.x, mark.y)]
-    if isinstance(mark, Area) and len(mark.x) > 1:
-        along_zero = mark.x[:: len(mark.x) - 1], mark.bottom[:2]  # a straight line needs only its ends
-        return [(mark.x, mark.top), (mark.x, mark.bottom) if mark.bottom.any() else along_zero]
-    return ()
+def _edges_of(area: Area) -> tuple[Line, Line]:
+    """Return the top and the bottom of an area."""
+    along_zero = area.x[:: len(area.x) - 1], area.bottom[:2]  # a straight line needs only its ends
+    return (area.x, area.top), (area.x, area.bottom) if np.count_nonzero(area.bottom) else along_zero
 
 
 def _square(centre: QPointF, radius: float) -> QRectF:

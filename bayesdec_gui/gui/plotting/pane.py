@@ -1,12 +1,11 @@
 """Shows one chart in a pyqtgraph plot, and finds what lies under the pointer."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from bayesdec_gui.display.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, IntervalBand, Mark, Range
@@ -14,7 +13,7 @@ from bayesdec_gui.display.charts.positioning import in_positions
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.geometry import Frame
-from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, Lettering
 from bayesdec_gui.gui.plotting.legend import Piece, TextBlock, legend, legend_entry
 from bayesdec_gui.gui.plotting.painting import ChartPainter
 from bayesdec_gui.gui.widgets.guard import guarded
@@ -53,8 +52,8 @@ class Pane:
     With `printing`, it is drawn for a file, and leaves out the marks that are for the screen only.
     """
 
-    def __init__(self, font: QFont, printing: bool) -> None:
-        self._font, self._printing = font, printing
+    def __init__(self, lettering: Lettering, printing: bool) -> None:
+        self._lettering, self._printing, font = lettering, printing, lettering.font
         self._axes = {side: Axis(side, font) for side in ("left", "bottom")}
         self._axes["left"].setWidth(AXIS_WIDTH)
         self._plot = pg.PlotItem(axisItems=self._axes, enableMenu=False)
@@ -70,11 +69,12 @@ class Pane:
                 item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.chart: Chart | None = None
         """The chart on show, in positions along its axes."""
-        self._canvas = _Canvas(self)
+        self.canvas = _Canvas(self)
         self._theme = LIGHT
         self._y_range = (0.0, 1.0)  # on show, not counting the room for labels above the curves
         self._shows_x_label = self._names_regions = False
         self._marks: list[Mark] = []
+        self._headroom = _MARGIN
         self.legend: list[Piece] = []
         """The entries of the legend on show."""
         self._drag_labels: list[tuple[QRectF, Mark]] = []
@@ -82,9 +82,26 @@ class Pane:
     @property
     def frame(self) -> Frame:
         """The present mapping between data units and the pixels of the plot."""
-        x_range, y_range = self.box.viewRange()
-        size = max(self.box.width(), 1), max(self.box.height(), 1)
-        return Frame(tuple(x_range), tuple(y_range), *size)
+        return self._frame_within(Frame.tolerance)
+
+    def _frame_within(self, tolerance: float) -> Frame:
+        (x_range, y_range), size = self.box.viewRange(), self.box.size()
+        return Frame(tuple(x_range), tuple(y_range), max(size.width(), 1), max(size.height(), 1), tolerance)
+
+    @property
+    def marks_rect(self) -> QRectF:
+        """The part of the scene that the marks are painted in."""
+        return QRectF(self.box.scenePos(), self.box.size())
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether the regions' shading covers all of the plot, so that it needs no background."""
+        bands = [mark for mark in self._marks if isinstance(mark, Band)]
+        return (
+            self.chart is not None
+            and not self.chart.stale
+            and [-np.inf, *(band.high for band in bands)] == [*(band.low for band in bands), np.inf]
+        )
 
     def display(
         self,
@@ -117,6 +134,7 @@ class Pane:
             if not (self._printing and mark.screen_only)
             and not (isinstance(mark, IntervalBand) and legend_entry(mark) in given)
         ]
+        self._headroom = self._needed_headroom(chart)
         self.legend = legend(chart, given)
         if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.is_plane]:
             self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.is_plane)
@@ -127,7 +145,6 @@ class Pane:
         for axis in self._axes.values():
             if axis.isVisible() != chart.has_axes:
                 axis.setVisible(chart.has_axes)
-        self._canvas.update()
 
     @property
     def text_heights(self) -> tuple[int, int]:
@@ -137,7 +154,7 @@ class Pane:
     def axis_width(self, width: float) -> float:
         """Return the pixels that the left axis needs for its labels, in a pane that is `width` pixels wide."""
         assert self.chart is not None
-        widest_name = max(map(QFontMetricsF(self._font).horizontalAdvance, self.chart.y_names), default=0)
+        widest_name = max(map(self._lettering.metrics.horizontalAdvance, self.chart.y_names), default=0)
         title_width = ROW_HEIGHT if self.chart.y_label else 0
         return max(AXIS_WIDTH, min(round(widest_name) + 12 + title_width, 0.45 * width))
 
@@ -193,25 +210,26 @@ class Pane:
         rows = 2 if self._shows_x_label and self.chart and self.chart.x_label else 1
         return rows * ROW_HEIGHT + 6
 
-    @property
-    def _headroom(self) -> int:
-        """The pixels kept above the curves for the names of regions and the labels of thresholds."""
-        if self.chart is None or not any(isinstance(mark, Band) for mark in self._marks):
+    def _needed_headroom(self, chart: Chart) -> int:
+        """Return the pixels to keep above the curves for the names of regions and the labels of thresholds."""
+        if not any(isinstance(mark, Band) for mark in self._marks):
             return _MARGIN
         rows = 1
         if self._names_regions:
             has_handle = any(isinstance(mark, Guide) and mark.handle and not mark.horizontal for mark in self._marks)
-            rows = 3 if self.chart.x_names or has_handle else 2
+            rows = 3 if chart.x_names or has_handle else 2
         return _MARGIN + rows * ROW_HEIGHT
 
     def paint_marks(self, painter: QPainter) -> None:
         """Paint the chart's marks, and note where the labels lie by which a mark can be dragged."""
         if self.chart is not None:
-            painter.setFont(self._font)
+            painter.setFont(self._lettering.font)
             # A presentation, a dense screen and a bitmap all have more pixels than the plot is laid out in.
             enlargement = max(painter.deviceTransform().m11(), _PRINT_ENLARGEMENT if self._printing else 1.0)
-            frame = replace(self.frame, tolerance=_TOLERANCE / enlargement)
-            chart_painter = ChartPainter(painter, self._theme, frame, self._names_regions or self.chart.paired)
+            frame, names_regions = self._frame_within(_TOLERANCE / enlargement), self._names_regions or self.chart.paired
+            if not self._printing:  # the view box's own clip is half a pixel larger
+                painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
+            chart_painter = ChartPainter(painter, self._theme, frame, names_regions, self._lettering)
             chart_painter.paint(self.chart, self._marks)
             self._drag_labels = chart_painter.drag_labels
 

@@ -1,7 +1,7 @@
 """Paints the basic shapes of a chart: regions, heat maps, dots, error bars and scatter plots."""
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import compress
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -55,7 +55,7 @@ def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], alpha: floa
         painter.drawLines(lines)  # at 45°, so crisp without smoothing
 
 
-@cache
+@lru_cache(maxsize=32)
 def _hatch_brush(theme: Theme, alpha: float, pixel_ratio: float) -> QBrush:
     """Return a brush that hatches a reject region. It is faster than lines, but a bitmap, so for the screen only."""
     side = round(HATCH_SPACING * pixel_ratio)
@@ -68,16 +68,25 @@ def _hatch_brush(theme: Theme, alpha: float, pixel_ratio: float) -> QBrush:
     return QBrush(tile)
 
 
-def paint_region(painter: QPainter, theme: Theme, rect: QRectF, colour_id: ColourId, opacity: float = 0.1) -> None:
-    """Fill a rectangular decision region with a tint of its colour, and hatch it if its action is to reject."""
+def is_on_screen(painter: QPainter) -> bool:
+    """Return whether a painter paints a widget, where a shape may be drawn in any way that gives the same pixels."""
+    return isinstance(painter.device(), QWidget)
+
+
+def paint_regions(
+    painter: QPainter, theme: Theme, regions: Iterable[tuple[QRectF, ColourId]], opacity: float = 0.1
+) -> None:
+    """Fill rectangular decision regions with a tint of their colours, and hatch those whose action is to reject."""
     painter.setRenderHint(ANTIALIASING, False)
-    if colour_id != REJECTED:
-        painter.fillRect(rect, theme.tint(colour_id, opacity))
-    elif isinstance(screen := painter.device(), QWidget):
-        painter.fillRect(rect, _hatch_brush(theme, 0.26 + opacity, screen.devicePixelRatioF()))
-    else:
-        painter.fillRect(rect, theme.tint(colour_id, _REJECT_OPACITY))
-        _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
+    hatch = _hatch_brush(theme, 0.26 + opacity, painter.device().devicePixelRatioF()) if is_on_screen(painter) else None
+    for rect, colour_id in regions:
+        if colour_id != REJECTED:
+            painter.fillRect(rect, theme.tint(colour_id, opacity))
+        elif hatch is not None:
+            painter.fillRect(rect, hatch)
+        else:
+            painter.fillRect(rect, theme.tint(colour_id, _REJECT_OPACITY))
+            _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
     painter.setRenderHint(ANTIALIASING)
 
 
@@ -136,7 +145,7 @@ def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
         painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
         return
     radius = dot_radius(dot)
-    painter.setPen(QPen(background, 1.0 if dot.role == "value" else 1.5))
+    painter.setPen(background if dot.role == "value" else QPen(background, 1.5))
     painter.setBrush(foreground)
     painter.drawEllipse(at, radius, radius)
     if dot.role == "observation":

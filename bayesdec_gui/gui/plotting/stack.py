@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
+from PySide6.QtGui import QFont, QFontInfo, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.display.charts.marks import Band, Chart
+from bayesdec_gui.gui.plotting.labels import Lettering
 from bayesdec_gui.gui.plotting.legend import Piece
 from bayesdec_gui.gui.plotting.pane import Pane
 from bayesdec_gui.gui.widgets.guard import guarded
@@ -35,6 +36,8 @@ class Stack(pg.GraphicsView):
         self._column_sizes: list[int] = []
         self._theme: Theme | None = None
         self._magnification = 1.0
+        self._marks_places: tuple[list[QRectF], float] | None = None
+        self._marks_region = QRegion()  # where the marks are in the view, or empty if that is not in whole pixels
         super().__init__(background=LIGHT.paper)
         self._printing = printing
         # One plain fill of the background, where pyqtgraph would copy a picture of it over Qt's own.
@@ -43,10 +46,11 @@ class Stack(pg.GraphicsView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._pool: list[Pane] = []  # spare panes are hidden, since closing a pyqtgraph plot is fragile
         # A real family name and a size in pixels mean the same to the screen, to SVG and to PDF.
-        self._font = QFont(QFontInfo(QApplication.font()).family())
-        self._font.setPixelSize(11 if printing else 12)
+        font = QFont(QFontInfo(QApplication.font()).family())
+        font.setPixelSize(11 if printing else 12)
         if printing:
-            self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+            font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._lettering = Lettering(font)
 
     def display(self, charts: Sequence[Chart], theme: Theme, frozen: bool = False) -> None:
         """Show these charts in order. Neighbours above one another with the same x title show it once, at the bottom.
@@ -75,6 +79,11 @@ class Stack(pg.GraphicsView):
             pane.display(chart, theme, frozen, shows_x_label, names_regions, entries)
             entries.update(pane.legend)
         self._arrange()
+        if self._marks_region.isEmpty():
+            for pane in self.panes:
+                pane.canvas.update()
+        else:
+            self.viewport().update(self._marks_region)
 
     def _split(self, charts: Sequence[Chart]) -> list[int]:
         """Return how many of the charts stand in each column. Of three, the first has a column to itself."""
@@ -85,7 +94,7 @@ class Stack(pg.GraphicsView):
 
     def _set_pane_count(self, count: int) -> None:
         while len(self._pool) < count:
-            pane = Pane(self._font, self._printing)
+            pane = Pane(self._lettering, self._printing)
             self._pool.append(pane)
             pane.box.sigRangeChangedManually.connect(self._report_zoom)
             for item in pane.items:
@@ -102,6 +111,28 @@ class Stack(pg.GraphicsView):
             height, first = int(self.height() / self._magnification), self._column_sizes[0]
             for i, panes in enumerate(filter(None, (self.panes[:first], self.panes[first:]))):
                 _arrange_column(panes, i * width + _LEFT, width - _LEFT - _RIGHT, height)
+        places = [pane.marks_rect for pane in self.panes]
+        if (places, self._magnification) != self._marks_places:
+            self._marks_places, self._marks_region = (places, self._magnification), QRegion()
+            if self._magnification == 1 and all(place == place.toRect().toRectF() for place in places):
+                for place in places:
+                    self._marks_region += place.toRect()
+
+    @guarded()
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Paint the view. Most edits change only the marks, and those are painted with no visit to the scene."""
+        if self._marks_region.isEmpty() or event.region() != self._marks_region:
+            super().paintEvent(event)
+            return
+        with QPainter(self.viewport()) as painter:
+            for pane in self.panes:
+                place = pane.marks_rect
+                painter.save()
+                if not pane.is_opaque:
+                    painter.fillRect(place, self.backgroundBrush())
+                painter.translate(place.topLeft())
+                pane.paint_marks(painter)
+                painter.restore()
 
     def height_needed(self, curve_height: int) -> int:
         """Return the height in pixels at which each chart has so much for its curves, if they are in one column."""
@@ -113,7 +144,10 @@ class Stack(pg.GraphicsView):
 
     @guarded()
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        self.setRange(QRectF(0, 0, self.width() / self._magnification, self.height() / self._magnification), padding=0)
+        # Fitting a range into the view leaves a margin, and that slight scaling would slow every stroke and letter.
+        self.autoPixelRange = self._magnification == 1
+        whole = QRectF(0, 0, self.width() / self._magnification, self.height() / self._magnification)
+        self.setRange(whole, padding=0, disableAutoPixel=False)
         if self.panes and self._theme is not None and self._split(self._charts) != self._column_sizes:
             self.display(self._charts, self._theme)
         else:

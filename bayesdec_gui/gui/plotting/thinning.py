@@ -32,11 +32,15 @@ def _thinned_batch(frame: Frame, curves: Sequence[Line]) -> Iterator[Line]:
     x, values = map(np.concatenate, zip(*curves, strict=True))
     is_last = np.zeros(len(x), bool)
     is_last[[end - 1 for end in accumulate(len(each) for each, _ in curves)]] = True
-    x, values, is_last = _with_exits(frame, frame.xs(x), values, is_last)
-    y = frame.ys(values)
-    keep = _needed(x, y, is_last, frame.tolerance)
-    x, y = x[keep], y[keep]
-    for start, end in pairwise([0, *(np.flatnonzero(is_last[keep]) + 1).tolist()]):
+    x, (bottom, top) = frame.xs(x), frame.y_range
+    if np.fmin.reduce(values) < 2 * bottom - top or np.fmax.reduce(values) > 2 * top - bottom:
+        x, values, is_last = _with_exits(frame, x, values, is_last)
+        y = frame.ys(values)
+    else:
+        y = (top - values) / frame.pixel.y
+    kept = _needed(x, y, is_last, frame.tolerance).nonzero()[0]
+    x, y = x[kept], y[kept]
+    for start, end in pairwise([0, *(is_last[kept].nonzero()[0] + 1).tolist()]):
         yield x[start:end], y[start:end]
 
 
@@ -75,12 +79,18 @@ def _needed(x: Floats, y: Floats, is_last: Bools, tolerance: float) -> Bools:
     # point back. `along` is like x, but always rises, even at a jump.
     along = np.zeros(len(x))
     dx.cumsum(out=along[1:])
+    doubtful, is_kept = np.arange(len(x)), keep
     for attempts_left in range(_MOST_ATTEMPTS, -1, -1):
-        kept = np.flatnonzero(keep)
+        kept = is_kept.nonzero()[0]
         error = np.abs(np.interp(along, along[kept], y[kept]) - y)
         worst = np.fmax.reduceat(error, kept)
-        if not (worst > tolerance).any():
+        if not np.fmax.reduce(worst) > tolerance:
             break
-        worst = np.repeat(worst, np.diff(kept, append=len(x)))
-        keep |= (worst > tolerance) & (error == worst if attempts_left else True)
+        worst = worst.repeat(np.append(kept[1:], len(y)) - kept)
+        strays = worst > tolerance
+        keep[doubtful[strays & (error == worst) if attempts_left else strays]] = True
+        strays[1:] |= strays[:-1]  # only these chords are measured again, each with both of its ends
+        again = strays.nonzero()[0]
+        doubtful, along, y = doubtful[again], along[again], y[again]
+        is_kept = keep[doubtful]
     return keep
