@@ -18,11 +18,13 @@ from bayesdec_gui.rules.queues import Claims, gains_of, queues_of
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
+from bayesdec_gui.util.threads import map_in_threads
 
 NOTHING_OBSERVED = "(nothing observed)"
 """What overrules a case that gets the action which the user named for cases with no evidence."""
 _ROWS_SHOWN = 10  # in a notebook
 _CHUNK = 8192  # keeps the working arrays in cache
+_ENTRIES = 2**20  # of a longer chunk's terms and posteriors together
 _CLEAR_MARGIN = 1e-4  # a lead of this size is far beyond the rounding of single precision
 _EVIDENCE_LIMIT = 1e100  # with p(x) within this factor of 1, only a posterior under 1e-200 can underflow too soon
 
@@ -373,14 +375,19 @@ def decide_with_room(rule: Rule, columns: Columns, cases: int) -> Decisions:
     evidence = [each.name for each in model.variables if each.name in columns]
     polynomial, other_features = Polynomial.of(model.features, evidence, model.log_priors)
     posteriors, chosen, is_clear = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
-    for start in range(0, cases, _CHUNK):
-        part = slice(start, min(start + _CHUNK, cases))
+    # Few and long steps let threads work side by side, as each takes Python's lock again after every one.
+    step = _CHUNK if other_features else min(max(_ENTRIES // sum(polynomial.coefficients.shape), _CHUNK), 4 * _CHUNK)
+
+    def decide_from(start: int) -> None:
+        part = slice(start, min(start + step, cases))
         chunk, size = {name: x[part] for name, x in columns.items()}, part.stop - start
         with np.errstate(all="ignore"):
             log_joint = polynomial(chunk, size)
             if other_features:
                 log_joint += log_likelihoods(other_features, classes, chunk, size)
             chosen[part], is_clear[part] = _decide_quickly(log_joint, policy, chunk, posteriors[:, part])
+
+    list(map_in_threads(decide_from, range(0, cases, step)))
     doubtful = np.flatnonzero(~is_clear)
     for start in range(0, len(doubtful), _CHUNK):
         rows = doubtful[start : start + _CHUNK]

@@ -59,12 +59,12 @@ def as_counts(totals: Counts) -> Counts:
     return whole.astype(np.intp) if is_whole and whole.max(initial=0) < 2**53 else totals
 
 
-def product(matrix: Floats, columns: Floats) -> Floats:
+def product(matrix: Floats, columns: Floats, least_width: int = 4) -> Floats:
     """Return `matrix @ columns`, in pieces small enough that BLAS keeps each to one thread.
 
     Its threads wait for each other, which makes one large product tens of times slower on a busy machine.
     """
-    width = max(_ONE_THREAD_WORK // matrix.size, 4)
+    width = max(_ONE_THREAD_WORK // matrix.size, least_width)
     if columns.ndim == 1 or columns.shape[1] <= width:
         return matrix @ columns
     result, whole = np.empty((len(matrix), columns.shape[1])), columns.shape[1] // width * width

@@ -8,14 +8,12 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.features import Columns, Distribution, Feature
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Floats, product
 
 # The terms of an expanded square cancel each other. Terms below this size keep the rounding error under about 1e-11.
 _MAX_TERM_SIZE = 2e4
 # The number of products grows as the square of a block's variables, and a chunk of them must fit in memory.
 _MAX_BLOCK_VARIABLES = 24
-# BLAS spreads a larger matrix product over several threads, which is very slow on a busy machine.
-_MAX_MULTIPLICATIONS = 2**18
 
 
 class _Block(NamedTuple):
@@ -110,8 +108,4 @@ class Polynomial(NamedTuple):
                 np.multiply(x[i], x[i:], out=terms[row:end])
                 row = end
         terms[-1] = 1.0
-        values = np.empty((len(self.coefficients), cases))
-        step = max(_MAX_MULTIPLICATIONS // self.coefficients.size, 64)  # any fewer cases, and the loop's cost dominates
-        for start in range(0, cases, step):
-            np.matmul(self.coefficients, terms[:, start : start + step], out=values[:, start : start + step])
-        return values
+        return product(self.coefficients, terms, least_width=64)  # any fewer cases, and each call's cost dominates
