@@ -31,12 +31,15 @@ window.resize(1366, 800)
 window.show()
 """
 
-# What the `bayesdec` command does before it enters the event loop.
+# The `bayesdec` command itself, which returns where it would enter the event loop.
 OURS = """
 import bayesdec_gui.cli
 with bayesdec_gui.cli.collection_paused():
-    import bayesdec_gui.cli.commands
-window = bayesdec_gui.show()
+    from bayesdec_gui.cli.commands import startup
+startup._event_loop = lambda: None
+bayesdec_gui.cli.main([])
+from bayesdec_gui.gui.app.main_window import MainWindow
+(window,) = MainWindow._open_windows
 """
 
 

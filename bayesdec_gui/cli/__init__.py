@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.loading import collection_paused, declare_whole_program
 
 _INTERRUPTED = 130  # the status with which a shell reports Ctrl+C
 
@@ -15,6 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     1 if a backtest breaks a limit, 2 after bad input or if the window cannot start, or 130 after Ctrl+C. A usage error,
     `--help` and `--version` raise SystemExit.
     """
+    declare_whole_program()
     try:
         with collection_paused():
             from bayesdec_gui.cli.commands import run  # inside the `try`, since loading takes long enough to interrupt

@@ -79,7 +79,7 @@ def units_by_class(units: Ints, labels: np.ndarray) -> list[Ints]:
     return [np.flatnonzero(rank == j) for j in range(len(rarest_first))]
 
 
-def whole_case_folds(units: Ints, labels: np.ndarray, folds: int, random: np.random.Generator) -> Ints:
+def whole_case_folds(units: Ints, labels: np.ndarray, folds: int, random: "np.random.Generator") -> Ints:
     """Return each row's fold, with the cases of each class dealt evenly among the folds."""
     order = np.concatenate([random.permutation(each) for each in units_by_class(units, labels)])
     return (np.argsort(order) % folds)[units]

@@ -14,9 +14,9 @@ _LEFT_SIDE = re.compile(r"^'?(?:[pfy]\w*\s*(?:\(\s*x[^()]*\))?\s*)?[=∝]")
 _WORD = r"(?:[,;]\s*(?:(?:for|if|on|when|where)\b)?|\b(?:for|on|when|where)\b|\bif\b(?!\())\s*"
 _END = r"([^,;<>≤≥=x]+?)"
 _LESS, _MORE = r"\s*(?:<=?|≤)\s*", r"\s*(?:>=?|≥)\s*"
-# Each has a group for the low bound and one for the high, either of which may be empty.
+# Each has a group for the low bound and one for the high, either of which may be empty. They compile on first use.
 _RANGES = [
-    re.compile(_WORD + each + r"\s*$")
+    _WORD + each + r"\s*$"
     for each in (
         rf"{_END}{_LESS}x{_LESS}{_END}",
         rf"(?:x\s*(?:in|∈)\s*)?[\[(]{_END}[,;]{_END}[\])]",
@@ -46,7 +46,7 @@ def read_density(text: str, old: Formula) -> Formula:
     """
     text = _LEFT_SIDE.sub("", text.strip()).removeprefix("'").strip()
     for pattern in _RANGES:
-        match = pattern.search(text)
+        match = re.search(pattern, text)
         if match and text.count("(", 0, match.start()) == text.count(")", 0, match.start()):
             return bounded(text[: match.start()].strip(), read_bound(match[1], -1), read_bound(match[2], 1))
     is_first = (old.density, *old.bounds) == FIRST_FORMULA

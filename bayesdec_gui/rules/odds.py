@@ -61,7 +61,7 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
             float(special.logit(policy.confidence_level)),
             -float(special.logit(policy.confidence_level)),
         ]
-    cuts = np.unique(candidates)
+    cuts = np.sort(candidates)
     cuts = cuts[np.diff(cuts, prepend=-np.inf) > _SAME_CUT]
     if not len(cuts):
         return ()

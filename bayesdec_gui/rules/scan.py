@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.density import Density
-from bayesdec_gui.util.arrays import Floats, smallest_step
+from bayesdec_gui.util.arrays import Floats, distinct, smallest_step
 
 # The normal scores of the quantiles to scan. They are off-centre on purpose: textbook thresholds are round numbers,
 # and hitting one exactly costs extra rounds of subdivision.
@@ -36,10 +36,10 @@ def _scan_points(densities: tuple[Density, ...], stride: int, with_tails: bool) 
         points = points[np.unique(cells, return_index=True)[1]]
     edges = break_points(densities)
     if densities[0].counts:
-        return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
+        return distinct(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
     # No point lies on an edge, so a change of action there is bracketed evenly and lands exactly on it.
     points = points[(np.abs(points[:, None] - edges) > smallest_step(edges)).all(axis=1)]
-    return np.unique(np.concatenate([points, edges - smallest_step(edges), edges + smallest_step(edges)]))
+    return distinct(np.concatenate([points, edges - smallest_step(edges), edges + smallest_step(edges)]))
 
 
 def break_points(densities: Sequence[Density]) -> Floats:
@@ -50,7 +50,7 @@ def break_points(densities: Sequence[Density]) -> Floats:
 @functools.lru_cache(maxsize=16)
 def _break_points(densities: tuple[Density, ...]) -> Floats:
     parts = [part for density in densities for _, part in density.parts]
-    return np.unique(np.concatenate([_support_edges(parts), *(part.kinks for part in parts)]))
+    return distinct(np.concatenate([_support_edges(parts), *(part.kinks for part in parts)]))
 
 
 def spacings(points: Floats) -> Floats:
@@ -74,7 +74,7 @@ def lattice_cells(points: Floats, spacing: Floats) -> Floats:
 
 def unresolvable_probability(densities: Sequence[Density], priors: Floats) -> float:
     """Return the probability of cases so near an edge shared by several classes that floats cannot separate them."""
-    edges = np.unique(_support_edges([part for density in densities for _, part in density.parts]))
+    edges = distinct(_support_edges([part for density in densities for _, part in density.parts]))
     if densities[0].counts or not len(edges):
         return 0.0
     masses = priors[:, None] * [

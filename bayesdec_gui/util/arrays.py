@@ -38,6 +38,16 @@ def smallest_step(x: Floats) -> Floats:
     return np.maximum(np.abs(np.spacing(x)), 1e-300)
 
 
+def distinct(x: Floats) -> Floats:
+    """Return the sorted distinct values, as `np.unique` does. That one loads NumPy's masked arrays, which is slow."""
+    ordered = np.sort(x, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    np.less(ordered[:-1], ordered[1:], out=is_first[1:])
+    if len(ordered) and np.isnan(ordered[-1]):
+        is_first[np.isnan(ordered).argmax()] = True
+    return ordered[is_first]
+
+
 def weighted_median(values: Floats, weights: Floats) -> float:
     """Return the median as if each value were repeated as often as its weight says. Weights must be above 0."""
     order = np.argsort(values)

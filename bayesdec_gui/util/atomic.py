@@ -1,7 +1,6 @@
 """Writes a file so that a failure leaves the old one whole, and tells when a file has changed."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,7 +25,7 @@ def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
     A file that is replaced keeps its permissions. Raises ScenarioError if the file cannot be written.
     """
     target = Path(os.path.realpath(path))  # a link keeps pointing at the file
-    temporary = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
+    temporary = target.parent / f".bayesdec-{os.urandom(6).hex()}.tmp"
     try:
         if os.path.lexists(target) and not target.is_file():
             raise ScenarioError(f"cannot write {path}: it is {'a directory' if target.is_dir() else 'no plain file'}")

@@ -1,8 +1,26 @@
 """Speeds up the loading of the program."""
 
+import builtins
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_is_whole_program = False
+
+
+def declare_whole_program() -> None:
+    """Note that BayesDec is all that this process runs, and is no part of someone's script or notebook."""
+    global _is_whole_program
+    _is_whole_program = True
+
+
+def drop_import_hook() -> None:
+    """Remove the hook with which PySide reads the source of each module that is imported after it.
+
+    It serves only `from __feature__ import …`, which BayesDec does not use. A script may, and so keeps the hook.
+    """
+    if _is_whole_program:
+        builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 @contextmanager

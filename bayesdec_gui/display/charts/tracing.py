@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.util.arrays import Bools, Floats, smallest_step
+from bayesdec_gui.util.arrays import Bools, Floats, distinct, smallest_step
 
 # The pixels of the largest figure that is provided for: a full screen, or a page's width at 300 dpi.
 _WIDTH, _HEIGHT = 2000, 1200
@@ -65,7 +65,7 @@ class Tracer:
         new = np.round(new) if self.whole_x else new
         # The two sides of a jump are neighbouring floats but one, and the value between them belongs to neither.
         room = smallest_step(new)
-        return np.unique(new[(new - x[cell] > room) & (x[cell + 1] - new > room)])
+        return distinct(new[(new - x[cell] > room) & (x[cell + 1] - new > room)])
 
     def _may_stray(self, widths: Floats, y: Floats) -> Bools:
         """Mark the cells that the bends at their ends show to be too wide. `widths` are in pixels."""

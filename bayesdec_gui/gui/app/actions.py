@@ -13,7 +13,6 @@ from bayesdec_gui.files.examples import manual_folder
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents, recent_files
 from bayesdec_gui.gui.app.exporting import Exports
-from bayesdec_gui.gui.app.manual import Manual
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
 from bayesdec_gui.gui.app.toolbar import Toolbar
 from bayesdec_gui.gui.app.version import version
@@ -205,6 +204,8 @@ class Actions:
         return menu
 
     def _open_manual(self, page: str) -> None:
+        from bayesdec_gui.gui.app.manual import Manual
+
         manual = self._window.findChild(Manual) or Manual(self._window)
         manual.show_page(page)
 

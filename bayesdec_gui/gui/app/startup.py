@@ -21,7 +21,7 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.atomic import StrPath
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.loading import collection_paused, drop_import_hook
 from bayesdec_gui.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ def application(windowless: bool = False) -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise _missing_library_error(error) from None
+    drop_import_hook()
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["bayesdec"]
@@ -172,6 +173,10 @@ def run(file: str | None) -> None:
     type(window)._leaves_bookmarks = True
     window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
+    _event_loop()
+
+
+def _event_loop() -> None:
     application().exec()
 
 

@@ -145,6 +145,17 @@ def _column_widths(widths: Sequence[float], room: float) -> list[float]:
     return [max(widths) + _ENTRY_GAP]
 
 
+def _measure(font: QFont) -> Callable[[str], float]:
+    """Return a function that gives the width of a text, and remembers it."""
+    metrics = QFontMetricsF(font)
+
+    @lru_cache(256)
+    def width_of(text: str) -> float:  # wrapping Qt's own method would read its docstring, which PySide is slow to make
+        return metrics.horizontalAdvance(text)
+
+    return width_of
+
+
 class TextBlock(pg.GraphicsWidget):
     """Shows sentences, each from a new line, and then a legend.
 
@@ -158,7 +169,7 @@ class TextBlock(pg.GraphicsWidget):
         bold.setWeight(QFont.Weight.DemiBold)
         self._regular_font, self._bold_font = font, bold
         # Whether bold or not. A drag changes few of the texts, and each layout that is tried measures them all.
-        self._measures = [lru_cache(256)(QFontMetricsF(each).horizontalAdvance) for each in (font, bold)]
+        self._measures = [_measure(each) for each in (font, bold)]
         self._content: tuple[Sequence[Piece], Sequence[Piece], float, float] | None = None
         self._theme = LIGHT
         self.text_height = 0

@@ -10,7 +10,7 @@ from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.rule_1d import Rule1D
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Floats, Ints, distinct
 
 _POINTS = 400
 _MOST_BARS = 90
@@ -91,7 +91,7 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float], scale: Scale) 
     x = x.clip(*rule.domain)
     if len(breaks := rule.breaks):
         x = x[breaks.take(breaks.searchsorted(x), mode="clip") != x]
-    return np.unique(np.round(x) if rule.is_discrete else x)
+    return distinct(np.round(x) if rule.is_discrete else x)
 
 
 def axis_height(x: Floats, curves: Floats) -> float:
