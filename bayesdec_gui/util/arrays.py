@@ -38,6 +38,16 @@ def smallest_step(x: Floats) -> Floats:
     return np.maximum(np.abs(np.spacing(x)), 1e-300)
 
 
+def distinct(x: Floats) -> Floats:
+    """Return the sorted distinct values, as `np.unique` does. That one loads NumPy's masked arrays, which is slow."""
+    ordered = np.sort(x, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    np.less(ordered[:-1], ordered[1:], out=is_first[1:])
+    if len(ordered) and np.isnan(ordered[-1]):
+        is_first[np.isnan(ordered).argmax()] = True
+    return ordered[is_first]
+
+
 def weighted_median(values: Floats, weights: Floats) -> float:
     """Return the median as if each value were repeated as often as its weight says. Weights must be above 0."""
     order = np.argsort(values)
@@ -59,12 +69,12 @@ def as_counts(totals: Counts) -> Counts:
     return whole.astype(np.intp) if is_whole and whole.max(initial=0) < 2**53 else totals
 
 
-def product(matrix: Floats, columns: Floats) -> Floats:
+def product(matrix: Floats, columns: Floats, least_width: int = 4) -> Floats:
     """Return `matrix @ columns`, in pieces small enough that BLAS keeps each to one thread.
 
     Its threads wait for each other, which makes one large product tens of times slower on a busy machine.
     """
-    width = max(_ONE_THREAD_WORK // matrix.size, 4)
+    width = max(_ONE_THREAD_WORK // matrix.size, least_width)
     if columns.ndim == 1 or columns.shape[1] <= width:
         return matrix @ columns
     result, whole = np.empty((len(matrix), columns.shape[1])), columns.shape[1] // width * width
