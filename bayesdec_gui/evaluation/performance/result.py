@@ -185,8 +185,9 @@ class Performance:
         """The cells of `confusion` in which the wrong class is named, or None unless every action names one."""
         if not self.losses.class_map.complete:
             return None
-        wrong = np.arange(len(self.confusion))[:, None] != np.array(self.losses.class_map.class_of)
-        return np.pad(wrong, ((0, 0), (0, int(self.losses.rejects))))
+        named, wrong = self.losses.class_map.class_of, np.zeros(self.confusion.shape, bool)
+        wrong[:, : len(named)] = np.arange(len(wrong))[:, None] != np.array(named)
+        return wrong
 
     @property
     def reject_cells(self) -> Bools:
