@@ -13,9 +13,10 @@ from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.crossings import BeliefAt, Brackets, crossings
 from bayesdec_gui.rules.fading import without_faded_leads
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
-from bayesdec_gui.util.arrays import Bools, Floats, Ints, smallest_step
+from bayesdec_gui.util.arrays import Bools, Floats, Ints, blocks, smallest_step
 
 _FINE, _COARSE = np.linspace(0, 1, 34), np.linspace(0, 1, 7)  # the points that subdivide a cell
+_QUARTERS = np.linspace(0, 1, len(_COARSE) - 2)
 # Up to this many points × actions, a round of refining takes about the same time, so cells are cut into more pieces.
 _FEW_ENTRIES = 40_000
 _MOST_ROUNDS = 60
@@ -183,15 +184,12 @@ class _Cells:
         A convex gap stays above the straight lines through its neighbouring cells. So a cell hides nothing if either
         of those lines, made twice as steep for safety, stays positive across it.
         """
-        rise, (rows, cells) = np.diff(self.gaps), self.width.shape
-        # First a quick test that nearly every gap passes, with the neighbouring cell on one side only.
-        is_suspect = np.ones(rise.shape, bool)
-        doubled_width_ratio = 2 * self.width[:, 1:] / np.maximum(self.width[:, :-1], 1e-300)
-        is_suspect[..., 1:] = ~(self.gaps[..., 1:-1] > (self.noise[:, 1:] - rise[..., :-1]) * doubled_width_ratio)
-        rival, row, cell = np.unravel_index(np.flatnonzero(is_suspect), rise.shape)
+        rows, cells = self.width.shape
+        rival, row, cell = self._suspects()
         left, right, noise = self.gaps[rival, row, cell], self.gaps[rival, row, cell + 1], self.noise[row, cell]
         following = np.minimum(cell + 1, cells - 1)
-        dips = right * self.width[row, following] <= 2 * (noise + rise[rival, row, following]) * self.width[row, cell]
+        rise = self.gaps[rival, row, following + 1] - self.gaps[rival, row, following]
+        dips = right * self.width[row, following] <= 2 * (noise + rise) * self.width[row, cell]
         dips |= cell == cells - 1
         dips &= np.maximum(left, right) > _NOISE_MARGIN * noise + 3 * TIE
         dips &= (rival != self.action[row, cell]) & (rival != self.action[row, cell + 1])
@@ -200,6 +198,27 @@ class _Cells:
         # An end whose digits are lost says nothing of the clear ground beside it.
         hides |= (self.noise > _NEARLY_LINEAR) & (self.least_noise < _CLEAR)
         return hides & self.divisible
+
+    def _suspects(self) -> tuple[Ints, ...]:
+        """Return the action, row and cell of each gap that fails a quick test, which looks to one side only."""
+        (rows, cells), width, found = self.width.shape, self.width, []
+        # The rows are laid end to end, with an entry for the cell that starts at each point.
+        gaps, (noise, ratio) = self.gaps.reshape(len(self.gaps), -1), np.zeros((2, rows, cells + 1))
+        noise[:, 1:-1], ratio[:, 1:-1] = self.noise[:, 1:], 2 * width[:, 1:] / np.maximum(width[:, :-1], 1e-300)
+        for actions in blocks(*gaps.shape):
+            is_clear = np.empty(gaps[actions].shape, bool)
+            fall = gaps[actions, :-1] - gaps[actions, 1:]
+            fall += noise.ravel()[1:]
+            fall *= ratio.ravel()[1:]
+            np.greater(gaps[actions, 1:], fall, out=is_clear[:, 1:])
+            is_clear[:, cells :: cells + 1], is_clear[:, :: cells + 1] = True, False
+            if cells > 1:  # a row's first cell has its neighbour on the other side
+                right, further = self.gaps[actions, :, 1], self.gaps[actions, :, 2]
+                is_clear[:, :: cells + 1] = (
+                    right * width[:, 1] > 2 * (self.noise[:, 0] + (further - right)) * width[:, 0]
+                )
+            found.append((~is_clear).ravel().nonzero()[0] + actions.start * gaps.shape[1])
+        return np.unravel_index(np.concatenate(found), self.gaps.shape)
 
     def brackets(self, row: Ints, cell: Ints, scan_width: Floats) -> Brackets:
         """Return the cells at these positions as brackets. `scan_width` is rows × cells."""
@@ -239,10 +258,25 @@ def _find_brackets(belief_at: BeliefAt, policy: Policy, cells: _Cells) -> Bracke
         if not len(row):
             break
         shares = _FINE if len(row) * len(_FINE) * len(cells.gaps) <= _FEW_ENTRIES else _COARSE
+        if shares is _COARSE and lines == 1 and not counts:
+            shares = _shares_round_crossings(cells.brackets(row, cell, scan_width))
         x = _subdivided(cells.low[row, cell], cells.high[row, cell], shares, counts)
         cells = _Cells(belief_at, policy, cells.lines[row], x, counts)
         scan_width = np.broadcast_to(scan_width[row, cell][:, None], cells.width.shape)
     return Brackets._make(np.concatenate(column) for column in zip(*found, strict=True))
+
+
+def _shares_round_crossings(cells: Brackets) -> Floats:
+    """Return even shares of each cell, but for two that closely flank where its lead would be 0 if it were straight.
+
+    That leaves most brackets narrow enough after one round. A cell in which no lead changes sign gets only even shares.
+    """
+    drop = cells.lead_low - cells.lead_high
+    at = (cells.lead_low / drop).clip(1e-3, 1 - 1e-3)
+    reach = np.minimum(0.4 * _NEARLY_LINEAR / drop, np.minimum(at, 1 - at) / 2)
+    shares = np.sort(np.column_stack([np.tile(_QUARTERS, (len(at), 1)), at - reach, at + reach]))
+    is_aimed = cells.can_narrow & (drop > 0) & (drop < 1) & (np.diff(shares).min(axis=1) > 1e-6)
+    return np.where(is_aimed[:, None], shares, _COARSE)
 
 
 def _subdivided(low: Floats, high: Floats, shares: Floats, counts: bool) -> Floats:

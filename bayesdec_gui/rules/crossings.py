@@ -62,21 +62,22 @@ def crossings(belief_at: BeliefAt, policy: Policy, brackets: Brackets) -> Floats
 def _equal_risks(belief_at: BeliefAt, policy: Policy, brackets: Brackets) -> Floats:
     """Return the x at which each bracket's lead is 0, by the Anderson–Björck form of regula falsi."""
     a, b, fa, fb = brackets.low, brackets.high, brackets.lead_low, brackets.lead_high
-    width, columns = b - a, np.arange(len(a))
+    width, unsettled = b - a, np.arange(len(a))
     slope = np.abs(fb - fa) / width
     # An end that won only by the tie tolerance lies just past the crossing: one step back finds it.
     searching = fa * fb < 0
     x = a + width * np.where(slope > 0, np.clip(fa / (fa - fb), -100, 100), 0.5)
     for _ in range(_MOST_STEPS):
-        gaps = policy.gaps(belief_at(brackets.line, x))
-        fx = gaps[brackets.after, columns] - gaps[brackets.before, columns]
+        gaps = policy.gaps(belief_at(brackets.line[unsettled], x[unsettled]))
+        columns, fx = np.arange(len(unsettled)), fb.copy()
+        fx[unsettled] = gaps[brackets.after[unsettled], columns] - gaps[brackets.before[unsettled], columns]
         same_side = fx * fb > 0
         damping = np.where(np.abs(fx) < np.abs(fb), 1 - fx / fb, 0.5)
         a, fa, b, fb = np.where(same_side, a, b), np.where(same_side, fa * damping, fb), x, fx
         step = (a - b) * (fb / (fb - fa))
         x = np.where(searching & np.isfinite(step), x + step, x)
         searching &= (np.abs(fx) > brackets.noise) & (np.abs(step) > 1e-16 * np.abs(x))
-        if not searching.any():
+        if not len(unsettled := searching.nonzero()[0]):
             break
     return snap_to_round_number(x, np.minimum(brackets.noise / slope, width))
 

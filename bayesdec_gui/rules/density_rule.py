@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.model.likelihoods.features import Feature, log_densities
+from bayesdec_gui.model.likelihoods.features import Feature, log_densities, masses
 from bayesdec_gui.rules import boundaries
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.scan import break_points, scan_points
@@ -62,18 +62,17 @@ class DensityRule(Rule1D):
 
     @cached_property
     def spread(self) -> float:
-        return min(centre_and_spread(each)[1] for each in self.components)
+        return _least_spread(tuple(self.densities))
 
     @cached_property
     def central_range(self) -> tuple[float, float]:
-        ends = np.array([_central_range(each) for density in self.densities for each in _parts_to_show(density)])
-        return float(ends[:, 0].min()), float(ends[:, 1].max())
+        return _range_of_all(tuple(self.densities))
 
     def log_likelihoods(self, x: Floats) -> Floats:
         return log_densities(self.densities, x)
 
     def joint_mass(self, low: Floats, high: Floats) -> Floats:
-        return self.priors[:, None] * np.array([density.mass(low, high) for density in self.densities])
+        return self.priors[:, None] * masses(self.densities, low, high)
 
     def with_feature(self, feature: Feature) -> Self:
         return replace(self, densities=feature.densities(self.name, {}))
@@ -99,6 +98,17 @@ class DensityRule(Rule1D):
         offset = -1.5 if observed is not None and observed > middle else 1.2
         at = middle + offset * min(spread, self.spread * 2)
         return math.floor(at) + 0.5 if self.is_discrete else rounded(at, spread / 10)
+
+
+@lru_cache(maxsize=16)  # these two outlast an edit of the priors or the losses
+def _least_spread(densities: tuple[Density, ...]) -> float:
+    return min(centre_and_spread(part)[1] for density in densities for _, part in density.parts)
+
+
+@lru_cache(maxsize=16)
+def _range_of_all(densities: tuple[Density, ...]) -> tuple[float, float]:
+    ends = np.array([_central_range(each) for density in densities for each in _parts_to_show(density)])
+    return float(ends[:, 0].min()), float(ends[:, 1].max())
 
 
 def _parts_to_show(density: Density) -> list[Density]:

@@ -14,7 +14,7 @@ from bayesdec_gui.rules.adjustment import Adjustment, Cuts, GroupPrices, NamedGr
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
-from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, log, log_sum, product
+from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, blocks, log, log_sum, product, rows_above
 
 TIE = 1e-12
 """The relative difference within which two risks count as equal."""
@@ -26,17 +26,25 @@ _TYPICAL: Columns = MappingProxyType({})
 
 _LEAST_LOG_POSTERIOR = -680.0  # a smaller posterior counts as 0, until regrets are compared in log space
 _UNDERFLOW = 1e-275  # about e^-633: a larger regret loses no digit to the posteriors that count as 0
+_UNLIKELY = -80.0  # a log posterior that is lost in the rounding of all but the smallest regrets
+_MANY_CLASSES = 24
 _LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
 
 
 class _Expected(NamedTuple):
     """Holds some cases' posteriors, and each action's expected regret (actions × cases) with the least of them."""
 
+    classes: Ints | slice
+    """The classes whose `posteriors` are held. Those of the rest are 0."""
     posteriors: Floats
     regrets: Floats
     least: Floats
     underflows: Bools
     """Marks the cases in which several actions' regrets are too small to compare as plain floats."""
+    actions: Ints | None = None
+    """The actions whose `regrets` are held, or None for all. Each of the rest has the same as an earlier one."""
+    rows: Ints | None = None
+    """For every action, the row that has its regrets, or None if each has its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,18 +166,54 @@ class Policy:
 
     def choices_and_gaps(self, belief: Belief) -> tuple[Ints, Floats]:
         """Return the results of `choose` and `gaps` at the typical losses, for little more than the cost of one."""
-        expected = self._expected(belief)
-        return self._choices(belief, _TYPICAL, expected), self._gaps(belief, expected)
+        classes, cases = belief.log_posteriors.shape
+        chosen, gaps = np.empty(cases, np.intp), np.empty((len(self.actions), cases))
+        for block in blocks(cases, max(classes, len(gaps))):
+            part = Belief(belief.log_posteriors[:, block], belief.log_evidence[block])
+            expected = (classes > _MANY_CLASSES and self._expected_among_likely(part)) or self._expected(part)
+            chosen[block], gaps[:, block] = self._choices(part, _TYPICAL, expected), self._gaps(part, expected)
+        return chosen, gaps
+
+    def _expected_among_likely(self, belief: Belief) -> _Expected | None:
+        """Return what `_expected` would, from the likely classes alone, or None if the others may matter.
+
+        Along a short stretch of x few classes are likely, and most actions cost the same for all of those.
+        """
+        if isinstance(classes := rows_above(belief.log_posteriors, _UNLIKELY), slice):
+            return None
+        regret, actions, rows = self._distinct_actions(classes)
+        posteriors = np.exp(np.maximum(belief.log_posteriors[classes], 2 * _UNLIKELY))
+        regrets = product(regret, posteriors)
+        least = regrets.min(axis=0)
+        if not least.min() > self._swamps_the_unlikely:
+            return None
+        return _Expected(classes, posteriors, regrets, least, np.zeros(len(least), bool), actions, rows)
+
+    def _distinct_actions(self, classes: Ints) -> tuple[Floats, Ints, Ints]:
+        """Return the distinct rows of regrets for some classes, the first action with each, and each action's row."""
+        regret, first_with = self.regret[classes].T.copy(), dict[bytes, int]()
+        keys = regret.view(f"V{regret[0].nbytes}").ravel().tolist()
+        firsts = np.array([first_with.setdefault(key, action) for action, key in enumerate(keys)])
+        actions = np.array(list(first_with.values()))
+        return regret[actions], actions, actions.searchsorted(firsts)
+
+    @cached_property
+    def _swamps_the_unlikely(self) -> float:
+        """The expected regret to whose digits all the unlikely classes together add nothing."""
+        largest = 2 * float(np.abs(self.priced_losses).max())
+        return max(1e17 * len(self.regret) * largest * math.exp(_UNLIKELY), self._underflow)
 
     def _expected(self, belief: Belief) -> _Expected:
         # Products with a posterior this small would be denormal numbers, which are a hundred times as slow.
-        posteriors = np.exp(np.maximum(belief.log_posteriors, _LEAST_LOG_POSTERIOR)) - math.exp(_LEAST_LOG_POSTERIOR)
-        regrets = product(self.regret.T, posteriors)
+        classes = rows_above(belief.log_posteriors, _LEAST_LOG_POSTERIOR)
+        logs = np.maximum(belief.log_posteriors[classes], _LEAST_LOG_POSTERIOR)
+        posteriors = np.exp(logs, out=logs) - math.exp(_LEAST_LOG_POSTERIOR)
+        regrets = product(self.regret[classes].T, posteriors)
         least = regrets.min(axis=0)
         underflows = least < self._underflow
         if underflows.any():
             underflows[underflows] = np.count_nonzero(regrets[:, underflows] < self._underflow, axis=0) > 1
-        return _Expected(posteriors, regrets, least, underflows)
+        return _Expected(classes, posteriors, regrets, least, underflows)
 
     def choose(self, belief: Belief, columns: Columns = _TYPICAL) -> Ints:
         """Return the position of each case's action, or IMPOSSIBLE or UNKNOWN_LOSS.
@@ -199,15 +243,15 @@ class Policy:
 
     def _least_regret(self, belief: Belief, expected: _Expected) -> Ints:
         """Return each case's action of least risk under the typical losses, even where the risks underflow."""
-        posteriors, regrets, least, underflows = expected
+        classes, posteriors, regrets, least, underflows, actions, _ = expected
         # The second term covers rounding when gains and losses cancel to a risk of zero.
-        tolerance = TIE * np.abs(product(self._least_losses[None], posteriors)[0] + least) + 1e-14 * least
+        tolerance = TIE * np.abs(product(self._least_losses[None, classes], posteriors)[0] + least) + 1e-14 * least
         chosen = (regrets <= least + tolerance).argmax(axis=0)
         underflows = underflows & (tolerance < self._underflow)
         if underflows.any():
             logs = self._log_regrets(belief.log_posteriors[:, underflows])
             chosen[underflows] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
-        return chosen
+        return chosen if actions is None else actions[chosen]
 
     def tally(self, actions: Ints, masses: Floats) -> Floats:
         """Add up masses (classes × cases) into classes × actions, leaving out the impossible cases."""
@@ -224,11 +268,14 @@ class Policy:
         return self._gaps(belief, self._expected(belief))
 
     def _gaps(self, belief: Belief, expected: _Expected) -> Floats:
-        logs, underflows = np.log(np.maximum(expected.regrets, 1e-300)), expected.underflows
+        logs, underflows = np.maximum(expected.regrets, 1e-300), expected.underflows
+        np.log(logs, out=logs)
         if underflows.any():
             logs[:, underflows] = np.maximum(self._log_regrets(belief.log_posteriors[:, underflows]), -NEARLY_INFINITE)
         logs -= logs.min(axis=0)
         gaps = np.minimum(logs, _LARGEST_GAP, out=logs)
+        if expected.rows is not None:
+            gaps = gaps.take(expected.rows, axis=0)
         if self.confidence_level is None:
             return gaps
         surplus = np.clip(_top_log_odds(belief) - special.logit(self.confidence_level), -_LARGEST_GAP, _LARGEST_GAP)

@@ -32,14 +32,29 @@ def _scan_points(densities: tuple[Density, ...], stride: int, with_tails: bool) 
     by_part = [_points_for(part, stride, with_tails) for part in parts]
     points = np.concatenate(by_part)
     if len(parts) > _FEW_PARTS:
-        cells = lattice_cells(points, np.concatenate(list(map(spacings, by_part))))
-        points = points[np.unique(cells, return_index=True)[1]]
+        spacing = np.concatenate(list(map(spacings, by_part)))
+        first = np.unique(lattice_cells(points, spacing), return_index=True)[1]
+        points = _without_spare_points(points[first], spacing[first]) if with_tails else points[first]
     edges = break_points(densities)
     if densities[0].counts:
         return distinct(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
     # No point lies on an edge, so a change of action there is bracketed evenly and lands exactly on it.
     points = points[(np.abs(points[:, None] - edges) > smallest_step(edges)).all(axis=1)]
     return distinct(np.concatenate([points, edges - smallest_step(edges), edges + smallest_step(edges)]))
+
+
+def _without_spare_points(points: Floats, spacing: Floats) -> Floats:
+    """Drop each point whose lattice cell holds a finer one, as where one class's tail runs under other classes."""
+    cells, steps, kept = lattice_cells(points, spacing), _lattice_steps(spacing), np.empty(0)
+    for step in distinct(steps):
+        middles = cells[steps == step]
+        is_empty = kept.searchsorted(middles - step / 2) == kept.searchsorted(middles + step / 2)
+        kept = np.sort(np.concatenate([kept, points[steps == step][is_empty]]))
+    return kept
+
+
+def _lattice_steps(spacing: Floats) -> Floats:
+    return np.exp2(np.floor(np.log2(spacing.clip(1e-290, 1e290))))
 
 
 def break_points(densities: Sequence[Density]) -> Floats:
@@ -66,7 +81,7 @@ def lattice_cells(points: Floats, spacing: Floats) -> Floats:
 
     Where many classes overlap, one point for each cell resolves them all, and is far less work than all their points.
     """
-    step = np.exp2(np.floor(np.log2(spacing.clip(1e-290, 1e290))))
+    step = _lattice_steps(spacing)
     with np.errstate(over="ignore"):
         middles = (np.floor(points / step) + 0.5) * step
     return np.where(np.isfinite(middles), middles, points)

@@ -1,5 +1,6 @@
 """Array types and small numerical helpers. Classes and actions run along the first axis, cases along the last."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ SEED = 1763
 NEARLY_INFINITE = 1e300
 """Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
 _ONE_THREAD_WORK = 250_000  # multiplications
+_BLOCK = 40_000  # values, which are few enough to stay in the processor's cache
+_FEW_ROWS = 12  # so few are quicker to work on than to choose among
 
 
 def log(values: Floats) -> Floats:
@@ -24,9 +27,34 @@ def log(values: Floats) -> Floats:
         return np.log(values)
 
 
+def blocks(count: int, size_of_each: int) -> Iterator[slice]:
+    """Yield slices that cut `count` rows or columns into blocks, each small enough for the processor's cache.
+
+    The temporary arrays of a block are also reused, where the system would have to clear new pages for large ones.
+    """
+    step = max(_BLOCK // max(size_of_each, 1), 1)
+    return (slice(first, first + step) for first in range(0, max(count, 1), step))
+
+
+def rows_above(values: Floats, floor: float) -> Ints | slice:
+    """Return an index for the rows in which some value is above `floor`, or is NaN. It may take in other rows too.
+
+    Of many classes, only a few are likely anywhere along a short stretch of x.
+    """
+    if len(values) > _FEW_ROWS:
+        rows = (~(values.max(axis=1, initial=-np.inf) <= floor)).nonzero()[0]
+        if 0 < len(rows) < 0.8 * len(values):
+            return rows
+    return slice(None)
+
+
 def log_sum(terms: Floats) -> Floats:
     """Return log Σ exp(terms) over the first axis. SciPy's `logsumexp` is several times slower on small arrays."""
+    if terms.ndim == 2 and _FEW_ROWS < len(terms) < terms.shape[1] and terms.size > _BLOCK:
+        return np.concatenate([log_sum(terms[:, each]) for each in blocks(terms.shape[1], len(terms))])
     largest = terms.max(axis=0)
+    if terms.ndim == 2 and len(terms) > _FEW_ROWS:
+        terms = terms[rows_above(terms, largest.min(initial=np.inf) - 100)]
     # A term this far below the largest adds nothing, and exp is slow where it underflows.
     shifted = np.maximum(terms - np.where(np.isfinite(largest), largest, 0.0), -100.0)
     with np.errstate(over="ignore"):

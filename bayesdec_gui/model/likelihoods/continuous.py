@@ -21,7 +21,7 @@ from bayesdec_gui.model.likelihoods.estimation import (
     standardised,
 )
 from bayesdec_gui.util import special
-from bayesdec_gui.util.arrays import Floats, weighted_mean_and_sd, weighted_median
+from bayesdec_gui.util.arrays import Floats, blocks, weighted_mean_and_sd, weighted_median
 from bayesdec_gui.util.checks import Domain, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded
 
@@ -42,9 +42,9 @@ def normal_scores(below: Floats, above: Floats) -> Floats:
     return np.where(below < above, special.ndtri(below), -special.ndtri(above))
 
 
-def _normal_cdf(z: Floats) -> Floats:
+def _normal_cdf(z: Floats, may_load: bool = True) -> Floats:
     """Return Φ(z). A few values do without SciPy, whose loading would take a sixth of the window's start."""
-    if z.size > _FEW_VALUES:
+    if z.size > _FEW_VALUES and may_load:
         return special.ndtr(z)
     return np.array([0.5 * math.erfc(-each * math.sqrt(0.5)) for each in z.ravel().tolist()]).reshape(z.shape)
 
@@ -90,8 +90,25 @@ def normal_log_densities(normals: Sequence[Normal], x: Floats) -> Floats:
     """Return the same numbers as each normal's `log_density`, as normals × cases, in one pass."""
     mean, sd, log_sd = np.array([(each.mean, each.sd, math.log(each.sd)) for each in normals]).T[:, :, None]
     with np.errstate(all="ignore"):
-        z = (x - mean) / sd
-        return np.maximum(-0.5 * z * z - (log_sd + LOG_ROOT_2PI), LOG_DENSITY_FLOOR)
+        logs = np.empty((len(normals), len(x)))
+        for rows in blocks(len(logs), len(x)):
+            z = np.subtract(x, mean[rows], out=logs[rows])
+            z /= sd[rows]
+            z *= -0.5 * z
+            z -= log_sd[rows] + LOG_ROOT_2PI
+            np.maximum(z, LOG_DENSITY_FLOOR, out=z)
+    return logs
+
+
+def normal_masses(normals: Sequence[Normal], low: Floats, high: Floats) -> Floats:
+    """Return each normal's `mass` in each interval, as normals × intervals, in one pass."""
+    mean, sd = np.array([(each.mean, each.sd) for each in normals]).T[:, :, None]
+    with np.errstate(all="ignore"):
+        start, end = (low - mean) / sd, (high - mean) / sd
+    # An interval above the mean is mirrored, so that its mass is a difference in the smaller tail.
+    is_below = start < 0
+    upper, lower = _normal_cdf(np.where(is_below, [end, start], [-start, -end]), may_load=2 * len(low) > _FEW_VALUES)
+    return np.maximum(upper - lower, 0.0)
 
 
 class _WithLocation(Density, frozen=True):

@@ -13,7 +13,7 @@ import numpy as np
 
 from bayesdec_gui.model.expressions import build, by_step, cases, operation
 from bayesdec_gui.model.formulas import Tree, typed_number
-from bayesdec_gui.model.likelihoods.continuous import Normal, normal_log_densities
+from bayesdec_gui.model.likelihoods.continuous import Normal, normal_log_densities, normal_masses
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.model.likelihoods.families import AnyFamily, check_all_counts_or_none
 from bayesdec_gui.model.likelihoods.quick_quantiles import many_quantiles
@@ -377,6 +377,14 @@ def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
     if len(normals) == len(densities) > _FEW_DENSITIES and x.ndim == 1:
         return normal_log_densities(normals, x)
     return np.array([density.log_density(x) for density in densities])
+
+
+def masses(densities: Sequence[Density], low: Floats, high: Floats) -> Floats:
+    """Return P(low < X ≤ high) under each density, as densities × intervals."""
+    normals = [each for each in densities if isinstance(each, Normal)]
+    if len(normals) == len(densities) and low.ndim == 1:
+        return normal_masses(normals, low, high)
+    return np.array([density.mass(low, high) for density in densities])
 
 
 def check_resolvable(density: Density, owner: str) -> None:
