@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
@@ -20,6 +21,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
 
+_EDGE_TEXTS = WeakKeyDictionary[Rule1D, dict[float, str]]()
 NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
 BASES: dict[Basis, str] = {
     "model": "the model",
@@ -38,6 +40,12 @@ def cases_name(evaluator: Evaluator) -> str:
 
 def edge_texts(line: Rule1D) -> dict[float, str]:
     """Return the text for each end of each region, by its value, with enough digits to tell it from the next."""
+    if line not in _EDGE_TEXTS:  # the plots, the strip and the table all ask
+        _EDGE_TEXTS[line] = _edge_texts(line)
+    return dict(_EDGE_TEXTS[line])
+
+
+def _edge_texts(line: Rule1D) -> dict[float, str]:
     edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
     if isinstance(line, ScoreRule):
         return dict(zip(edges, score_texts(line, edges), strict=True))

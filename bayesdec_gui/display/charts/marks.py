@@ -4,14 +4,15 @@ Positions are in data units, and text is never read as markup.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, NamedTuple
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import ClassVar, Literal, NamedTuple, TypeVar, dataclass_transform
 
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.editing.sheets.colours import TEXT, ColourId
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.arrays import Floats
 
+T = TypeVar("T")
 Range = tuple[float, float]
 """The low end and the high end of an interval."""
 Dash = Literal["solid", "dashed", "dotted", "long dashes", "short dashes", "dash-dot"]
@@ -34,10 +35,17 @@ class Drag:
     """Takes the drag's start, its end and the size of a pixel, all in data units, and returns the edited scenario."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass_transform(frozen_default=True, eq_default=False)
+def _mark(kind: type[T]) -> type[T]:
+    """Make a data class that only the type checker holds frozen. A frozen one takes four times as long to create."""
+    return dataclass(eq=False)(kind)
+
+
+@_mark
 class Mark:
     """Holds what everything drawn on a chart has in common: a colour, a legend entry and a response to dragging."""
 
+    _: KW_ONLY
     colour_id: ColourId = TEXT
     key: str = ""
     """Its entry in the legend. Curves and bars that have one are also exported as data."""
@@ -50,7 +58,7 @@ class Mark:
     """Whether it shades the uncertainty of another mark, and so can be left out of an exported figure."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Band(Mark):
     """Shades a decision region from x = `low` to x = `high`, over the chart's whole height."""
 
@@ -59,7 +67,7 @@ class Band(Mark):
     label: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Area(Mark):
     """Fills the space between two curves."""
 
@@ -69,7 +77,7 @@ class Area(Mark):
     opacity: float = 0.38
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Tile(Mark):
     """Shows one class and outcome of the natural frequencies chart, as a labelled rectangle."""
 
@@ -80,7 +88,7 @@ class Tile(Mark):
     """Whether it is filled darkly, as the tiles of the observed outcome are."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Patch(Mark):
     """Shades a decision region that is a rectangle, over part of the chart's height."""
 
@@ -92,7 +100,7 @@ class Patch(Mark):
     """What it says if `label` does not fit."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Note(Mark):
     """Shows text just above a point."""
 
@@ -110,7 +118,7 @@ class Note(Mark):
     """The polygons (points × 2) round the region that it names, within which it may move to get clear of the data."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Curve(Mark):
     """Joins points with a line, which is broken wherever y is NaN. The values of x must never decrease."""
 
@@ -125,7 +133,7 @@ class Curve(Mark):
     """Whether that follows its name in the legend."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class IntervalBand(Mark):
     """Shades the uncertainty interval of a threshold, over the chart's whole height."""
 
@@ -133,7 +141,7 @@ class IntervalBand(Mark):
     high: float
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Whisker(Mark):
     """Shows the uncertainty interval of a value, as a vertical error bar."""
 
@@ -141,7 +149,7 @@ class Whisker(Mark):
     y: Range
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Scatter(Mark):
     """Shows cases as the points of a scatter plot."""
 
@@ -151,7 +159,7 @@ class Scatter(Mark):
     """Whether the points are faint rings, which do not count in the mix of colours."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Bars(Mark):
     """Shows one series as a bar at each x."""
 
@@ -168,7 +176,7 @@ class Bars(Mark):
     """The base of each bar, or None if all start at zero."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Dot(Mark):
     """Marks a single point, with an optional label."""
 
@@ -184,7 +192,7 @@ class Dot(Mark):
     """A multiple of the usual radius for its role."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Shape(Mark):
     """Shows closed polygons, either outlined or filled."""
 
@@ -199,7 +207,7 @@ class Shape(Mark):
     """The opacity of the filling."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class HeatMap(Mark):
     """Shows a heat map as filled contours, each a step further along one colour's scale."""
 
@@ -210,7 +218,7 @@ class HeatMap(Mark):
     """The legend's labels for the lowest and the highest value."""
 
 
-@dataclass(frozen=True, eq=False)
+@_mark
 class Guide(Mark):
     """Shows a straight line across the whole chart. A vertical one that is out of view is flagged at the edge."""
 

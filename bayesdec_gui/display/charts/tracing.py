@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.util.arrays import Bools, Floats, distinct, smallest_step
+from bayesdec_gui.util.arrays import Bools, Floats, blocks, distinct, smallest_step
 
+T = TypeVar("T")
+_Curves = tuple[Floats, Floats]  # x, and y as series × points
 # The pixels of the largest figure that is provided for: a full screen, or a page's width at 300 dpi.
 _WIDTH, _HEIGHT = 2000, 1200
 _TOLERANCE = 0.5  # pixels
 _MOST_PIECES = 12  # into which one round cuts a cell, which is the stretch between two neighbouring points
 _PIECES_AT_A_PEAK = 4
 _MOST_BEND = 8 * _TOLERANCE  # a change of slope times a width
-_BATCH = 12_000  # values, which are few enough to stay in the processor's cache
+_LEVEL = 1e-3  # pixels; a series that moves less than this along a block of points is straight there
+_FEW_SERIES = 12
 _MOST_ROUNDS = 8
 _MOST_NEW_POINTS = 20_000
 
@@ -38,14 +42,22 @@ class Tracer:
         `function` gives series × points, and `y` is its value at `x` if that is known. The first points must show some
         sign of every bump.
         """
-        y, most = function(x) if y is None else y, len(x) + _MOST_NEW_POINTS
+
+        def with_points(curves: _Curves, new: Floats) -> _Curves:
+            at = curves[0].searchsorted(new)
+            return np.insert(curves[0], at, new), np.insert(curves[1], at, function(new), axis=1)
+
+        return self.refine((x, function(x) if y is None else y), lambda curves: curves, with_points)[0]
+
+    def refine(self, samples: T, curves_of: Callable[[T], _Curves], with_points: Callable[[T, Floats], T]) -> T:
+        """Do as `trace` does for `samples` of any kind, given how to get their curves and to add points to them."""
+        added = 0
         for _ in range(_MOST_ROUNDS):
-            new = self._missing(x, y)
-            if not len(new) or len(x) > most:
+            new = self._missing(*curves_of(samples))
+            if not len(new) or added > _MOST_NEW_POINTS:
                 break
-            at = x.searchsorted(new)
-            x, y = np.insert(x, at, new), np.insert(y, at, function(new), axis=1)
-        return x
+            samples, added = with_points(samples, new), added + len(new)
+        return samples
 
     def _missing(self, x: Floats, y: Floats) -> Floats:
         """Return points that divide each cell in which some curve may stray from its chord."""
@@ -53,7 +65,7 @@ class Tracer:
             return x[:0]
         (left, right), along = self.x_scale.range_of_positions(self.x_range), self.x_scale.positions(x)
         widths = np.maximum((along[1:] - along[:-1]) * (_WIDTH / (right - left)), 1e-12)
-        cells = np.flatnonzero(self._may_stray(widths, y))
+        cells = self._may_stray(widths, y).nonzero()[0]
         if not len(cells):
             return x[:0]
         pieces = np.ceil(widths[cells] / _TOLERANCE).clip(2, _MOST_PIECES).astype(np.intp)
@@ -70,12 +82,15 @@ class Tracer:
     def _may_stray(self, widths: Floats, y: Floats) -> Bools:
         """Mark the cells that the bends at their ends show to be too wide. `widths` are in pixels."""
         (bottom, top), height = self.y_scale.range_of_positions(self.y_range), _HEIGHT / self.rows
-        span = top - bottom
-        positions, longer = self.y_scale.positions(y), np.maximum(widths[1:], widths[:-1])
-        strays, rows = np.zeros(len(widths), bool), max(_BATCH // len(widths), 1)
-        for first in range(0, len(y), rows):
-            pixels = (positions[first : first + rows].clip(bottom - span, top + span) - bottom) * (height / span)
-            _mark_strays(strays, pixels, widths, longer, height)
+        span, longer, strays = top - bottom, np.maximum(widths[1:], widths[:-1]), np.zeros(len(widths), bool)
+        for inner in blocks(len(longer), len(y)):
+            cells = slice(inner.start, inner.stop + 1)
+            positions = self.y_scale.positions(y[:, inner.start : inner.stop + 2])
+            if len(y) > _FEW_SERIES:
+                with np.errstate(invalid="ignore", over="ignore"):
+                    positions = positions[~(positions.max(axis=1) - positions.min(axis=1) < _LEVEL * span / height)]
+            pixels = (np.minimum(np.maximum(positions, bottom - span), top + span) - bottom) * (height / span)
+            _mark_strays(strays[cells], pixels, widths[cells], longer[inner], height)
         return strays
 
 
@@ -85,7 +100,7 @@ def _mark_strays(strays: Bools, pixels: Floats, widths: Floats, longer: Floats, 
     # A chord of width h strays by h/8 of the change of slope at its end if the curve is smooth, and by up to h/4 if it
     # hides a corner.
     bends = np.abs(slopes[:, 1:] - slopes[:, :-1])
-    found = np.flatnonzero(bends > _MOST_BEND / longer)
+    found = (bends > _MOST_BEND / longer).ravel().nonzero()[0]
     if not len(found):
         return
     series, point = np.divmod(found, len(longer))

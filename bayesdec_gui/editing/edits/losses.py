@@ -181,5 +181,6 @@ def judged_by_rates(scenario: Scenario, undecided: str | None) -> Scenario:
 
 def states_no_costs(scenario: Scenario) -> bool:
     """Return whether the loss table only adds up the rates of the two errors, as `judged_by_rates` leaves it."""
-    entries = {each for row in stated_payoffs(scenario) for each in row}
-    return entries == {0.0, _ERROR_AS_A_RATE if scenario.utility is None else negated(_ERROR_AS_A_RATE)}
+    wanted = {0.0, _ERROR_AS_A_RATE if scenario.utility is None else negated(_ERROR_AS_A_RATE)}
+    rows = stated_payoffs(scenario)
+    return all(map(wanted.issuperset, rows)) and {each for row in rows for each in row} == wanted

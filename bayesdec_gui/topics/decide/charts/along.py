@@ -42,10 +42,13 @@ def _class_drags(builder: AxisChartBuilder) -> list[Drag]:
 
 def _density_range(builder: AxisChartBuilder, values: Floats) -> Range:
     """Return a y range for `values` (series × points) that starts at zero, or below it if some are negative."""
-    top, depth = (
-        float(side.max()) if builder.uses_bars else axis_height(builder.scale.positions(builder.samples.x), side)
-        for side in (np.maximum(values, 0), np.maximum(-values, 0))
-    )
+
+    def reach(side: Floats) -> float:
+        if builder.uses_bars or not side.any():
+            return float(side.max())
+        return axis_height(builder.scale.positions(builder.samples.x), side[None])
+
+    top, depth = reach(values.max(axis=0, initial=0)), reach(0 - values.min(axis=0, initial=0))
     return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)  # any less is too near underflow to scale an axis
 
 
@@ -90,13 +93,13 @@ def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
     if builder.uses_bars or builder.analysis.data:
         return
     samples, class_of_action = builder.samples, builder.analysis.losses.class_map.class_of
-    zeros, least_visible = np.zeros_like(samples.x), 0.002 * samples.joint.max()
+    zeros, is_visible = np.zeros(len(samples.x)), (samples.joint > 0.002 * samples.joint.max()).T.copy()
     for low, high, action in samples.regions:
-        if action < len(class_of_action) and class_of_action[action] is not None:
+        if action < len(class_of_action) and (named := class_of_action[action]) is not None:
             part = samples.between(low, high)
-            visible = samples.joint[:, part].max(axis=1, initial=0) > least_visible
-            for k in np.flatnonzero(visible & (np.arange(len(visible)) != class_of_action[action])):
-                yield _shaded_area(builder, part, zeros, samples.joint[k], int(k))
+            for k in is_visible[part].any(axis=0).nonzero()[0].tolist():
+                if k != named:
+                    yield _shaded_area(builder, part, zeros, samples.joint[k], k)
 
 
 def _trial_error_areas(builder: AxisChartBuilder, trial: TrialThreshold) -> Iterator[Mark]:
@@ -277,15 +280,16 @@ def posterior(builder: AxisChartBuilder) -> Chart:
 
 def _risk_range(builder: AxisChartBuilder) -> Range:
     """Return a y range for the risks, cutting off those so far above the best that they would flatten the crossings."""
-    risks = builder.samples.risks
-    risks = risks[:, ~np.isnan(risks[0])]
+    risks, own = builder.samples.risks, len(builder.scenario.actions)
+    if (is_impossible := np.isnan(risks[0])).any():
+        risks = risks[:, ~is_impossible]
     if not risks.size:
         return 0.0, 1.0
-    low, high = min(float(risks.min()), 0.0), max(float(risks.max()), 0.0)
+    best = risks[:own].min(axis=0)
+    low, high = min(float(best.min()), float(risks[own:].min(initial=0))), max(float(risks.max()), 0.0)
     if builder.uses_bars:  # a bar that is cut off would read as shorter than it is
         return (low, high) if high > low else (0.0, 1.0)
-    highest_best_risk = float(risks[: len(builder.scenario.actions)].min(axis=0).max())
-    highest_reject_risk = float(risks[len(builder.scenario.actions) :].max(initial=low))
+    highest_best_risk, highest_reject_risk = float(best.max()), float(risks[own:].max(initial=low))
     if highest_best_risk - low > 1e-3 * (high - low):
         high = min(high, max(low + 2.5 * (highest_best_risk - low), highest_reject_risk))
     return (low, high) if high > low else (0.0, 1.0)
@@ -296,7 +300,7 @@ def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float
     scenario, policy = builder.scenario, builder.rule.policy
 
     def quantity(samples: Samples) -> Floats:
-        return sign * samples.risks
+        return samples.risks if sign == 1 else sign * samples.risks
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return losses.with_reject_cost(scenario, rounded(sign * end.y, pixel.y))

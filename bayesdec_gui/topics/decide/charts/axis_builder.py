@@ -1,8 +1,9 @@
 """Builds the parts that all charts along one variable share: series, regions, thresholds and the observation."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -29,18 +30,18 @@ from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.charts.tracing import Tracer
 from bayesdec_gui.display.formats import entered_text, number, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts
-from bayesdec_gui.editing.edits.cuts import with_cut_moved
-from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
+from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.model.terms import shown_actions
 from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.topics.decide.charts.axis_drags import AxisDrags
 from bayesdec_gui.topics.decide.charts.likeliest import likeliest_class_policy
-from bayesdec_gui.topics.decide.charts.samples import Samples, points_in, shows_bars
+from bayesdec_gui.topics.decide.charts.samples import Samples, axis_height, points_in, shows_bars
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.numerals import round_significant, rounded
+from bayesdec_gui.util.numerals import round_significant
 
 Quantity = Callable[[Samples], Floats]
 """Computes what a chart plots, as series × points."""
@@ -50,6 +51,8 @@ _NO_DRAG_HINT = "Double-click to observe there. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
 _BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before the next x
 _MOST_LABELLED_OUTCOMES = 12
+_MOST_BOLD_CURVES = 30  # more would run together, unless they are thin
+_FEW_DENSITIES = 30  # are quicker to evaluate again than to keep
 _MOST_ROWS = 3  # of plots that share a figure's height; with more, the figure grows
 _LONGEST_NAME = 14  # of a variable, in the label of the observation
 
@@ -71,7 +74,8 @@ class AxisChartBuilder:
         self.scale = scale if scale.can_show(self.x_range) else Scale.LINEAR
         self.uses_bars = shows_bars(rule, self.x_range)
         self.action_colours = colours_of_actions(rule.policy.losses)
-        self.outcomes = rule.outcomes
+        self.outcomes, self._rows = rule.outcomes, min(len(figure.plots), _MOST_ROWS)
+        self._drags = AxisDrags(self.scenario, rule)
         self._samples: Samples | None = None
         self._keeps_points = self._ignores_losses = False
 
@@ -80,23 +84,38 @@ class AxisChartBuilder:
         """The rule evaluated at the points to draw, which `trace` may add to."""
         if self._samples is None:
             trial = trial_on_line(self.analysis)
-            x = points_in(self.rule, self.x_range, [trial.at] if trial else [], self.scale)
-            self._samples = Samples(self.rule, x, self.scale)
+            cuts = [*(each.at for each in self.rule.thresholds), *([trial.at] if trial else [])]
+            if isinstance(rule := self.rule, DensityRule) and len(rule.densities) > _FEW_DENSITIES:
+                lasting, x = self._lasting_samples(rule), points_in(rule, self.x_range, cuts, self.scale)
+                self._samples = lasting.with_points(x[lasting.x.take(lasting.x.searchsorted(x), mode="clip") != x])
+            else:
+                self._samples = Samples(rule, points_in(rule, self.x_range, cuts, self.scale), self.scale)
         return self._samples
+
+    def _lasting_samples(self, rule: DensityRule) -> Samples:
+        """Return the samples that the densities alone call for. The latest are kept, since most edits leave those."""
+        key = rule.densities, self.x_range, self.scale, self._rows
+        latest = self.analysis.model_cache.computed("samples", lambda: deque[tuple[object, Samples]](maxlen=1))
+        for known, samples in tuple(latest):
+            if known == key:
+                return samples.under(rule)
+        samples = Samples(rule, points_in(rule, self.x_range, [], self.scale), self.scale)
+        if not self.uses_bars and (top := axis_height(self.scale.positions(samples.x), samples.likelihoods)) > 1e-290:
+            tracer = Tracer(self.x_range, (0.0, top), self.scale, rows=self._rows, whole_x=rule.is_discrete)
+            samples = tracer.refine(samples, lambda each: (each.x, each.likelihoods), Samples.with_points)
+        latest.append((key, samples))
+        return samples.under(rule)
 
     def trace(self, quantity: Quantity, y_range: Range, y_scale: Scale = Scale.LINEAR) -> None:
         """Add to `samples` the points that the curves of `quantity` need to be drawn truly on such a y axis."""
         if self.uses_bars or self._keeps_points:
             return
-        x, rows = self.samples.x, min(len(self.figure.plots), _MOST_ROWS)
         axes = [(y_range, y_scale)]
         if (asked := self.figure.style.y_range) is not None:
             axes.append((asked, y_scale if y_scale.can_show(asked) else Scale.LINEAR))
         for ends, scale in axes:
-            tracer = Tracer(self.x_range, ends, self.scale, scale, rows, self.rule.is_discrete)
-            x = tracer.trace(lambda at: quantity(Samples(self.rule, at, self.scale)), x, quantity(self.samples))
-            if x is not self.samples.x:
-                self._samples = Samples(self.rule, x, self.scale)
+            tracer = Tracer(self.x_range, ends, self.scale, scale, self._rows, self.rule.is_discrete)
+            self._samples = tracer.refine(self.samples, lambda each: (each.x, quantity(each)), Samples.with_points)
 
     def keep_points(self, x: Floats) -> None:
         """Draw every chart from now on at these points, and at no others."""
@@ -144,6 +163,7 @@ class AxisChartBuilder:
         samples, marks = self.samples, list[Mark]()
         values = quantity(samples)
         bar_width = _BAR_GROUP_WIDTH / len(values)
+        usual, thin, thick = (2.0, 1.3, 3.2) if len(values) <= _MOST_BOLD_CURVES else (1.0, 1.0, 2.0)
         for i, (y, name, colour_id) in enumerate(zip(values, names, colour_ids, strict=False)):
             drag = drags[i] if drags else None
             if self.uses_bars:
@@ -157,7 +177,7 @@ class AxisChartBuilder:
                 )
             else:
                 marks.append(
-                    Curve(samples.x, y, 1.3 if highlight_chosen else 2.0, colour_id=colour_id, key=name, drag=drag)
+                    Curve(samples.x, y, thin if highlight_chosen else usual, colour_id=colour_id, key=name, drag=drag)
                 )
         if self.uses_bars:
             return marks
@@ -166,10 +186,12 @@ class AxisChartBuilder:
                 if action < len(values):
                     part = samples.between(low, high)
                     marks.append(
-                        Curve(samples.x[part], values[action, part], 3.2, colour_id=colour_ids[action], is_answer=True)
+                        Curve(
+                            samples.x[part], values[action, part], thick, colour_id=colour_ids[action], is_answer=True
+                        )
                     )
         if self.observed is not None:
-            heights = quantity(self._at_observation)[:, 0]
+            heights = quantity(self._at_observation)[:, 0].tolist()
             marks += [
                 Dot(Point(self.observed, y), colour_id=colour_id)
                 for y, colour_id in zip(heights, colour_ids, strict=False)
@@ -191,7 +213,7 @@ class AxisChartBuilder:
         """
 
         def read_out(point: Point) -> str:
-            x = self._nearest_valid(point.x)
+            x = self._drags.nearest_valid(point.x)
             here = Samples(self.rule, np.array([x]), self.scale)
             length = float(np.ptp(self.scale.positions(self.x_range)))
             where = self.outcomes[int(x)] if self.outcomes else to_step(x, self.scale.step(x, length / 1000))
@@ -212,7 +234,7 @@ class AxisChartBuilder:
             integer_x=self.rule.is_discrete,
             read_out=read_out,
             hint=self._hint,
-            pick=self._observation_drag,
+            pick=self._drags.observation,
         )
 
     @property
@@ -257,7 +279,7 @@ class AxisChartBuilder:
         if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
             for j, each in enumerate(self.rule.thresholds):
-                own = Drag("your cut", partial(self._move_cut, j)) if self.rule.policy.has_fixed_cuts else None
+                own = self._drags.cut(j) if self.rule.policy.has_fixed_cuts else None
                 guides.append(Guide(each.at, texts[each.at], dash="dashed", is_answer=True, handle=bool(own), drag=own))
         if (pinned := self.analysis.checks.pinned) is not None and not self._ignores_losses:
             guides = [*self._ghosts(pinned), *guides]
@@ -268,12 +290,12 @@ class AxisChartBuilder:
             ]
             name = "likeliest class" if trial.is_counted else "least error"
             guides += [Guide(at, name, dash="dotted", colour_id=MUTED, is_answer=True) for at in least_error]
-            drag = Drag("your threshold", self._move_trial)
+            drag = self._drags.trial
             guides.append(Guide(trial.at, f"x̂ = {entered_text(trial.at)}", handle=True, colour_id=HIGHLIGHT, drag=drag))
         if self.observed is not None:
             value = self.outcomes[int(self.observed)] if self.outcomes else round_significant(self.observed)
             label = f"{self.rule.name if len(self.rule.name) <= _LONGEST_NAME else 'x'} = {entered_text(value)}"
-            guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
+            guides.append(Guide(self.observed, label, handle=True, drag=self._drags.observation))
         return guides
 
     def _ghosts(self, pinned: Pin) -> list[Mark]:
@@ -288,26 +310,3 @@ class AxisChartBuilder:
         present, texts = {each.at for each in self.rule.thresholds}, edge_texts(before)
         moved = (each.at for each in before.thresholds if each.at not in present)
         return [Guide(at, f"before: {texts[at]}", dash="dotted", colour_id=MUTED) for at in moved]
-
-    @property
-    def _observation_drag(self) -> Drag:
-        def move(_: Point, end: Point, pixel: Point) -> Scenario:
-            x = self._nearest_valid(rounded(end.x, pixel.x))
-            return observe(self.scenario, self.rule.observation_at(x))
-
-        return Drag("the observation", move)
-
-    def _cut_at(self, end: Point, pixel: Point) -> float:
-        return float(np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x))
-
-    def _move_trial(self, _: Point, end: Point, pixel: Point) -> Scenario:
-        return replace(self.scenario, trial_threshold=self._cut_at(end, pixel))
-
-    def _move_cut(self, position: int, _: Point, end: Point, pixel: Point) -> Scenario:
-        return with_cut_moved(self.scenario, position, self._cut_at(end, pixel))
-
-    def _nearest_valid(self, x: float) -> float:
-        """Return the nearest value that the variable can take."""
-        if self.outcomes:
-            x = min(max(x, 0), len(self.outcomes) - 1)
-        return float(round(x)) if self.rule.is_discrete else x

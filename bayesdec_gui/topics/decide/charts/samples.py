@@ -8,12 +8,14 @@ import numpy as np
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.rules.axis_rule import AxisRule
-from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.rule_1d import Rule1D
-from bayesdec_gui.util.arrays import Floats, Ints, distinct
+from bayesdec_gui.util.arrays import Floats, Ints, blocks, distinct, product, rows_above
 
 _POINTS = 400
+_EVENLY = np.linspace(0, 1, 200)
 _MOST_BARS = 90
+_LEAST_LOG = -746.0  # whose exponential is 0
+_LEAST_EVIDENCE, _MOST_EVIDENCE = 1e-30, 1e30  # between these, posteriors keep their digits without logarithms
 _LARGEST_LOG_LIKELIHOOD = 300  # keeps an infinite density, and its products with the losses, finite
 
 
@@ -25,17 +27,32 @@ class Samples:
 
     def __init__(self, rule: AxisRule, x: Floats, scale: Scale = Scale.LINEAR) -> None:
         self.rule, self.x, self._scale = rule, x, scale
-        self._log_likelihoods = rule.log_likelihoods(x)
 
-    @cached_property
-    def _belief(self) -> Belief:
-        return bayes_update(self.rule.log_priors[:, None], self._log_likelihoods)
+    def with_points(self, new: Floats) -> "Samples":
+        """Return the samples with some more points, which are in rising order. What is slow is not computed again."""
+        at, added = self.x.searchsorted(new), Samples(self.rule, new, self._scale)
+        merged = Samples(self.rule, np.insert(self.x, at, new), self._scale)
+        merged.likelihoods = _with_columns(self.likelihoods, at, added.likelihoods)
+        return merged
+
+    def under(self, rule: AxisRule) -> "Samples":
+        """Return the samples of another rule with the same likelihoods."""
+        other = Samples(rule, self.x, self._scale)
+        other.likelihoods = self.likelihoods
+        return other
 
     @cached_property
     def likelihoods(self) -> Floats:
         """p(x|C), as classes × points."""
-        likelihoods = np.exp(np.minimum(self._log_likelihoods, _LARGEST_LOG_LIKELIHOOD))
-        return likelihoods * self.x if self._scale is Scale.LOG and self.rule.has_densities else likelihoods
+        likelihoods = np.minimum(self.rule.log_likelihoods(self.x), _LARGEST_LOG_LIKELIHOOD)
+        for block in blocks(len(self.x), len(likelihoods)):
+            part = likelihoods[:, block]
+            values = np.exp(part[classes := rows_above(part, _LEAST_LOG)])
+            part[:] = 0
+            part[classes] = values
+        if self._scale is Scale.LOG and self.rule.has_densities:
+            likelihoods *= self.x
+        return likelihoods
 
     @cached_property
     def joint(self) -> Floats:
@@ -45,17 +62,29 @@ class Samples:
     @cached_property
     def posteriors(self) -> Floats:
         """P(C|x), as classes × points. It is NaN at an impossible point."""
-        return np.where(self._belief.log_evidence > -np.inf, self._belief.posteriors, np.nan)
+        evidence = self.joint.sum(axis=0)
+        is_plain = (evidence > _LEAST_EVIDENCE) & (evidence < _MOST_EVIDENCE)
+        if is_plain.all():
+            return self.joint / evidence
+        posteriors, belief = self.joint / np.where(is_plain, evidence, 1.0), self.rule.belief(self.x[~is_plain])
+        posteriors[:, ~is_plain] = np.where(belief.log_evidence > -np.inf, belief.posteriors, np.nan)
+        return posteriors
 
     @cached_property
     def risks(self) -> Floats:
         """R(α|x), as actions × points. It is NaN at an impossible point."""
-        return self.rule.policy.risks(self.posteriors)
+        losses = self.rule.policy.typical_losses
+        risks = np.empty((losses.shape[1], len(self.x)))
+        for block in blocks(len(self.x), len(losses)):
+            # Products with a smaller posterior would be denormal numbers, which are a hundred times as slow.
+            classes = rows_above(part := self.posteriors[:, block], 1e-290)
+            risks[:, block] = product(losses[classes].T, part[classes])
+        return risks
 
     @cached_property
     def actions(self) -> Ints:
         """The index of the action at each point, or −1 at an impossible one."""
-        return self.rule.actions_at(self.x, self._belief)
+        return self.rule.actions_at(self.x, self.rule.belief(self.x))
 
     @cached_property
     def regions(self) -> list[tuple[float, float, int]]:
@@ -67,6 +96,16 @@ class Samples:
         return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
 
 
+def _with_columns(values: Floats, at: Ints, added: Floats) -> Floats:
+    """Return what `np.insert` would along the second axis, but several times as quickly."""
+    places = at + np.arange(len(at))
+    is_old = np.ones(values.shape[1] + len(at), bool)
+    is_old[places] = False
+    merged = values.take(is_old.cumsum() - 1, axis=1, mode="clip")
+    merged[:, places] = added
+    return merged
+
+
 def shows_bars(rule: AxisRule, x_range: Range) -> bool:
     """Return whether to draw bars rather than curves, as for named outcomes and for a short range of counts."""
     return bool(rule.outcomes) or (rule.is_discrete and x_range[1] - x_range[0] <= _MOST_BARS)
@@ -75,17 +114,21 @@ def shows_bars(rule: AxisRule, x_range: Range) -> bool:
 def points_in(rule: AxisRule, x_range: Range, extra: list[float], scale: Scale) -> Floats:
     """Return the sorted x values to draw over `x_range`.
 
-    Bars get every outcome or whole number. Curves get evenly spaced points, plus those that show each narrow peak, the
-    thresholds and the `extra` ones. A jump gets a point on each side and none on it, where two pieces of a mixture
-    that meet would both count.
+    Bars get every outcome or whole number. Curves get evenly spaced points, plus those that show each narrow peak and
+    the `extra` ones. A jump gets a point on each side and none on it, where two pieces of a mixture that meet would
+    both count.
     """
     if not isinstance(rule, Rule1D):
         return np.arange(len(rule.outcomes), dtype=float)
     low, high = x_range
     if shows_bars(rule, x_range):
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
-    special = np.concatenate([rule.scan, [each.at for each in rule.thresholds], extra])
-    x = np.concatenate([scale.spaced(x_range, _POINTS), special[(special > low) & (special < high)]])
+    special = np.concatenate([rule.scan, extra])
+    even = scale.spaced(x_range, _POINTS)
+    if len(rule.scan) > 4 * _POINTS:  # an even point adds nothing where the scan is closer on both sides of it
+        counts = np.diff(rule.scan.searchsorted(even))
+        even = np.delete(even, 1 + ((counts[:-1] > 1) & (counts[1:] > 1)).nonzero()[0])
+    x = np.concatenate([even, special[(special > low) & (special < high)]])
     if rule.is_discrete:  # so that the lines reach the plot's edges
         x = np.append(x, [math.floor(low), math.ceil(high)])
     x = x.clip(*rule.domain)
@@ -97,7 +140,8 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float], scale: Scale) 
 def axis_height(x: Floats, curves: Floats) -> float:
     """Return the top of a y axis for `curves` (series × points), cutting off a spike that would flatten the rest."""
     highest = curves.max(axis=0)
-    resampled = np.interp(np.linspace(x[0], x[-1], 200), x, highest)
+    resampled = np.interp(x[0] + (x[-1] - x[0]) * _EVENLY, x, highest)
+    resampled.sort()
     # A spike covers under 2% of the width, so the fourth highest of 200 evenly spaced values is not part of one.
-    ceiling = 2.5 * float(np.partition(resampled, -4)[-4])
-    return min(float(highest.max()), ceiling if ceiling > 1e-4 * resampled.max() else math.inf)
+    ceiling = 2.5 * float(resampled[-4])
+    return min(float(highest.max()), ceiling if ceiling > 1e-4 * resampled[-1] else math.inf)

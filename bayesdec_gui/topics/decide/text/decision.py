@@ -57,7 +57,8 @@ def _by_probability(analysis: Analysis) -> str:
     """Say which class is too likely, or too unlikely, for the actions that come nearest."""
     scenario, case, losses = analysis.scenario, analysis.case, analysis.policy.typical_losses
     extra = losses - losses[:, [case.action]]  # what each other action would add to the loss, for each class
-    rivals = [a for a in np.argsort(case.risks, kind="stable").tolist() if extra[:, a].min() < 0]
+    can_save = (extra < 0).any(axis=0).tolist()
+    rivals = [a for a in case.risks.argsort(kind="stable").tolist() if can_save[a]]
     if case.tied_actions:
         return ""  # the tie is the reason
     if not rivals and len(case.risks) < 2:
