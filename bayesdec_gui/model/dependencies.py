@@ -1,7 +1,9 @@
 """Declares which results each field of a scenario affects, so that caches need no lists of their own."""
 
+from collections.abc import Iterator
 from dataclasses import Field, fields
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 
@@ -28,11 +30,23 @@ def stage_of(field: Field[Any]) -> Affects:
     return field.metadata.get("affects", Affects.MODEL)
 
 
+def _changed(before: Any, after: Any) -> Iterator[Field[Any]]:
+    for field in _compared_fields(type(before)):
+        old, new = getattr(before, field.name), getattr(after, field.name)
+        if old is not new and old != new:
+            yield field
+
+
+@lru_cache(maxsize=4)
+def _compared_fields(kind: Any) -> list[Field[Any]]:
+    return [field for field in fields(kind) if field.compare]
+
+
+def changed_fields(before: Any, after: Any) -> frozenset[str]:
+    """Return the names of the fields that differ between two instances of a dataclass."""
+    return frozenset(field.name for field in _changed(before, after))
+
+
 def first_stage_changed(before: Any, after: Any) -> Affects | None:
     """Return the earliest stage that differs between two instances of a dataclass, or None if no field differs."""
-    changed = []
-    for field in fields(before):
-        old, new = getattr(before, field.name), getattr(after, field.name)
-        if field.compare and old is not new and old != new:
-            changed.append(stage_of(field))
-    return min(changed, default=None)
+    return min(map(stage_of, _changed(before, after)), default=None)

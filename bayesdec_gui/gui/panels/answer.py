@@ -40,6 +40,8 @@ _INPUT_SPACING = 3
 class ObservationForm(View):
     """Shows an input for each variable, in which the user enters its observed value or leaves it unobserved."""
 
+    ignored_fields = frozenset({"priors", "trial_threshold"})
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)

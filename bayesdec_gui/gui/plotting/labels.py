@@ -1,7 +1,7 @@
 """Places the labels on a chart so that none covers another, or touches the data."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, chain
 
@@ -56,12 +56,23 @@ def around(place: Place, reach: float, step: float = 6.0) -> Iterator[Place]:
         radius += step
 
 
+def text_measure(font: QFont, remembered: int) -> Callable[[str], float]:
+    """Return a function that gives the width of a text, and remembers so many of them."""
+    metrics = QFontMetricsF(font)
+
+    @lru_cache(remembered)
+    def width_of(text: str) -> float:  # wrapping Qt's own method would read its docstring, which PySide is slow to make
+        return metrics.horizontalAdvance(text)
+
+    return width_of
+
+
 class Lettering:
     """Holds the font of the labels, and measures them. It remembers the latest, since plots and frames share most."""
 
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetricsF(font)
-        self.width = lru_cache(_REMEMBERED)(self.metrics.horizontalAdvance)
+        self.width = text_measure(font, _REMEMBERED)
         self.baseline = self.metrics.ascent() - self.metrics.height() / 2
         """The pixels from the middle of a line down to where its letters stand."""
 

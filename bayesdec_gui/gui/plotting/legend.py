@@ -3,13 +3,12 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple, get_args
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from bayesdec_gui.display.charts.marks import (
     Area,
@@ -26,7 +25,7 @@ from bayesdec_gui.display.charts.marks import (
     Whisker,
 )
 from bayesdec_gui.editing.sheets.colours import ColourId
-from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text, text_measure
 from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_regions, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
@@ -70,16 +69,16 @@ class Piece(NamedTuple):
 def legend_entry(mark: Mark) -> Piece:
     """Return a mark's entry in the legend."""
     match mark:
-        case HeatMap():
-            return Piece(f"{mark.key}: {' to '.join(mark.ends)}", colour_id=mark.colour_id, swatch="ramp")
-        case IntervalBand() | Whisker():
-            return Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")
         case Curve() if mark.opacity < 1:
             return Piece(mark.key, colour_id=mark.colour_id, swatch="area")
         case Curve():
             text = f"{mark.key}, AUC {mark.auc}" if mark.shows_auc and mark.auc else mark.key
             is_thick = mark.dash != "solid" and mark.width >= 2
             return Piece(text, colour_id=mark.colour_id, swatch=mark.dash, is_thick=is_thick)
+        case HeatMap():
+            return Piece(f"{mark.key}: {' to '.join(mark.ends)}", colour_id=mark.colour_id, swatch="ramp")
+        case IntervalBand() | Whisker():
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")
         case Patch():
             return Piece(mark.key, colour_id=mark.colour_id, swatch="region")
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
@@ -110,7 +109,12 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
             (each.label, each.colour_id) for each in chart.marks if isinstance(each, Dot) and each.role == "centre"
         }
         entries = [entry for entry in entries if entry.is_shading or (entry.text, entry.colour_id) not in named]
-        entries = [entry for entry in entries if not any(_echoes(entry, each) for each in given)]
+        colours = {each.colour_id for each in given}
+        entries = [
+            entry
+            for entry in entries
+            if entry.colour_id not in colours or not any(_echoes(entry, each) for each in given)
+        ]
     entries.sort(key=lambda entry: entry.is_shading)
     if any(entry.is_thick for entry in entries):
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
@@ -145,17 +149,6 @@ def _column_widths(widths: Sequence[float], room: float) -> list[float]:
     return [max(widths) + _ENTRY_GAP]
 
 
-def _measure(font: QFont) -> Callable[[str], float]:
-    """Return a function that gives the width of a text, and remembers it."""
-    metrics = QFontMetricsF(font)
-
-    @lru_cache(256)
-    def width_of(text: str) -> float:  # wrapping Qt's own method would read its docstring, which PySide is slow to make
-        return metrics.horizontalAdvance(text)
-
-    return width_of
-
-
 class TextBlock(pg.GraphicsWidget):
     """Shows sentences, each from a new line, and then a legend.
 
@@ -169,7 +162,7 @@ class TextBlock(pg.GraphicsWidget):
         bold.setWeight(QFont.Weight.DemiBold)
         self._regular_font, self._bold_font = font, bold
         # Whether bold or not. A drag changes few of the texts, and each layout that is tried measures them all.
-        self._measures = [_measure(each) for each in (font, bold)]
+        self._measures = [text_measure(each, 256) for each in (font, bold)]
         self._content: tuple[Sequence[Piece], Sequence[Piece], float, float] | None = None
         self._theme = LIGHT
         self.text_height = 0

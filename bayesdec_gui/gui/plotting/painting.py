@@ -121,7 +121,9 @@ class ChartPainter:
                     self._prepare_area(area, next(lines), next(lines))
             elif kind is Band:
                 height = self._frame.height
-                regions = ((QRectF(left, 0, right - left, height), each.colour_id) for each, left, right in self._in_view(run))
+                regions = (
+                    (QRectF(left, 0, right - left, height), each.colour_id) for each, left, right in self._in_view(run)
+                )
                 paint_regions(self._painter, self._theme, regions)
             elif kind is not Guide:
                 for mark in run:
@@ -135,7 +137,9 @@ class ChartPainter:
         if self._labels_regions:
             for band, left, right in self._in_view(of_kind[Band]):
                 self._label_band(band, left, right)
-            self._label_guides_out_of_view([each for each in of_kind[Guide] if not each.horizontal], self._band_label_height)
+            self._label_guides_out_of_view(
+                [each for each in of_kind[Guide] if not each.horizontal], self._band_label_height
+            )
         upright = sorted((guide for guide in drawn if not guide.horizontal), key=lambda guide: guide.handle)
         for guide in upright:
             self._label_guide(guide, self._band_label_height)
@@ -162,7 +166,9 @@ class ChartPainter:
             case Dot():  # by far the commonest
                 pass
             case Patch():
-                paint_regions(painter, theme, [(self._rect_of(mark).intersected(frame.rect), mark.colour_id)], mark.opacity)
+                paint_regions(
+                    painter, theme, [(self._rect_of(mark).intersected(frame.rect), mark.colour_id)], mark.opacity
+                )
             case IntervalBand():
                 self._paint_interval(mark)
             case Tile():
@@ -277,7 +283,9 @@ class ChartPainter:
 
     def _label_band(self, band: Band, left: float, right: float) -> None:
         """Paint a darker strip along the top of a decision region, with the region's name if it fits."""
-        self._painter.fillRect(round(left), 0, round(right) - round(left), ROW_HEIGHT, self._theme.tint(band.colour_id, 0.26))
+        self._painter.fillRect(
+            round(left), 0, round(right) - round(left), ROW_HEIGHT, self._theme.tint(band.colour_id, 0.26)
+        )
         if text := self._labels.shorten(band.label, right - left):
             spare = (right - left - self._labels.width(text)) / 2
             self._labels.write(text, [(left + spare, 0)], TEXT, further=_sideways((left + spare, 0), spare))
@@ -304,11 +312,11 @@ class ChartPainter:
 
     def _spaced(self, guides: list[Guide]) -> list[Guide]:
         """Return the guides to draw. If so many thresholds are in view as to hide the curves, only some are."""
-        low, high = self._frame.x_range
+        (low, high), step = self._frame.x_range, self._frame.pixel.x
         cuts = [guide for guide in guides if guide.is_answer and not guide.horizontal and low <= guide.at <= high]
         if len(cuts) * _LABEL_SPACING < 4 * self._frame.width:
             return guides
-        by_place = {self._frame.x(guide.at) // _LABEL_SPACING: guide for guide in cuts}
+        by_place = {(guide.at - low) / step // _LABEL_SPACING: guide for guide in cuts}
         return [*by_place.values(), *(guide for guide in guides if guide.horizontal or not guide.is_answer)]
 
     def _label_guide(self, guide: Guide, top: float) -> None:

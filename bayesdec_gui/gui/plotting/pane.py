@@ -147,6 +147,18 @@ class Pane:
                 axis.setVisible(chart.has_axes)
 
     @property
+    def layout_inputs(self) -> tuple[object, ...]:
+        """All that `lay_out_text`, `axis_width` and `place` depend on, besides the room that they are given."""
+        chart = self.chart
+        assert chart is not None
+        has_own_y_range = chart.is_plane or chart.equal_units or chart.row_heights
+        return (
+            (chart.title, self.legend, chart.caption, self._theme, self._headroom, self._axis_height),
+            (chart.y_label, chart.y_names, chart.paired, chart.has_axes, chart.is_plane, chart.equal_units),
+            (chart.row_heights, *chart.x_range, *(chart.y_range if has_own_y_range else self._y_range)),
+        )
+
+    @property
     def text_heights(self) -> tuple[int, int]:
         """The heights, in pixels, of the text above the plot and of the text below it."""
         return self._header.text_height, self._footer.text_height
@@ -226,7 +238,10 @@ class Pane:
             painter.setFont(self._lettering.font)
             # A presentation, a dense screen and a bitmap all have more pixels than the plot is laid out in.
             enlargement = max(painter.deviceTransform().m11(), _PRINT_ENLARGEMENT if self._printing else 1.0)
-            frame, names_regions = self._frame_within(_TOLERANCE / enlargement), self._names_regions or self.chart.paired
+            frame, names_regions = (
+                self._frame_within(_TOLERANCE / enlargement),
+                self._names_regions or self.chart.paired,
+            )
             if not self._printing:  # the view box's own clip is half a pixel larger
                 painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
             chart_painter = ChartPainter(painter, self._theme, frame, names_regions, self._lettering)

@@ -36,7 +36,7 @@ class Stack(pg.GraphicsView):
         self._column_sizes: list[int] = []
         self._theme: Theme | None = None
         self._magnification = 1.0
-        self._marks_places: tuple[list[QRectF], float] | None = None
+        self._arranged: tuple[object, ...] = ()  # what the panes were last placed for
         self._marks_region = QRegion()  # where the marks are in the view, or empty if that is not in whole pixels
         super().__init__(background=LIGHT.paper)
         self._printing = printing
@@ -78,7 +78,8 @@ class Stack(pg.GraphicsView):
             entries = set() if chart.paired else given.setdefault(chart.x_label, set())
             pane.display(chart, theme, frozen, shows_x_label, names_regions, entries)
             entries.update(pane.legend)
-        self._arrange()
+        if self._arranged != self._layout_inputs():
+            self._arrange()
         if self._marks_region.isEmpty():
             for pane in self.panes:
                 pane.canvas.update()
@@ -104,19 +105,23 @@ class Stack(pg.GraphicsView):
             for item in pane.items:
                 item.setVisible(pane in self.panes)
 
+    def _layout_inputs(self) -> tuple[object, ...]:
+        panes = [pane.layout_inputs for pane in self.panes if pane.chart]
+        return self.size(), self._magnification, self._column_sizes, panes
+
     def _arrange(self) -> None:
         """Place the panes in their columns."""
+        self._arranged = self._layout_inputs()
         if self.panes:
             width = int(self.width() / self._magnification) // len(self._column_sizes)
             height, first = int(self.height() / self._magnification), self._column_sizes[0]
             for i, panes in enumerate(filter(None, (self.panes[:first], self.panes[first:]))):
                 _arrange_column(panes, i * width + _LEFT, width - _LEFT - _RIGHT, height)
         places = [pane.marks_rect for pane in self.panes]
-        if (places, self._magnification) != self._marks_places:
-            self._marks_places, self._marks_region = (places, self._magnification), QRegion()
-            if self._magnification == 1 and all(place == place.toRect().toRectF() for place in places):
-                for place in places:
-                    self._marks_region += place.toRect()
+        self._marks_region = QRegion()
+        if self._magnification == 1 and all(place == place.toRect().toRectF() for place in places):
+            for place in places:
+                self._marks_region += place.toRect()
 
     @guarded()
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -136,10 +141,12 @@ class Stack(pg.GraphicsView):
 
     def height_needed(self, curve_height: int) -> int:
         """Return the height in pixels at which each chart has so much for its curves, if they are in one column."""
+        self._arranged = ()
         rows, width = _rows(self.panes), self.width() - _LEFT - _RIGHT
         return _TOP + sum(_lay_out_row(row, width)[2] + curve_height + _GAP for row in rows) - _GAP
 
     def _report_zoom(self) -> None:
+        self._arranged = ()  # the view box has moved itself, and must go back if the zoom is refused
         self.zoomed.emit(self.sender().viewRange())
 
     @guarded()

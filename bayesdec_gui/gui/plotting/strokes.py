@@ -13,7 +13,6 @@ from bayesdec_gui.gui.plotting.geometry import path_through
 from bayesdec_gui.gui.plotting.shapes import curve_pen, is_on_screen
 from bayesdec_gui.gui.plotting.thinning import Line
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
-from bayesdec_gui.util.arrays import Floats
 
 _OVERLAP = 0.4  # pixels by which a segment runs on into the next, so that their soft ends leave no seam
 _FARTHEST = 3e4  # pixels, beyond which Qt's whole numbers cannot hold the end of a segment
@@ -28,22 +27,22 @@ class Strokes:
     def __init__(self, curves: Sequence[Line]) -> None:
         self._curves = curves
         ends = np.array(list(accumulate(len(x) for x, _ in curves)))
-        points = np.empty((ends[-1], 2))
-        for column, parts in zip(points.T, zip(*curves, strict=True), strict=True):
-            np.concatenate(parts, out=column)
+        x, y = map(np.concatenate, zip(*curves, strict=True))
+        points = np.empty(len(x), complex)
+        points.real, points.imag = x, y
         steps = points[1:] - points[:-1]
-        lengths = np.hypot(steps[:, 0], steps[:, 1])
-        lengths[ends[:-1] - 1] = np.nan
+        steps[ends[:-1] - 1] = np.nan
+        lengths = np.abs(steps)
         is_joined = lengths >= 0
-        overlaps = steps * (_OVERLAP / np.maximum(lengths, _OVERLAP))[:, None]
-        segments = np.concatenate([points[:-1], points[1:]], axis=1)
-        segments[1:, :2] -= overlaps[1:] * is_joined[:-1, None]
-        segments[:-1, 2:] += overlaps[:-1] * is_joined[1:, None]
+        steps *= _OVERLAP / np.fmax(lengths, _OVERLAP)
+        segments = np.empty((len(steps), 2), complex)
+        segments[:, 0], segments[:, 1] = points[:-1], points[1:]
+        segments[1:, 0] -= steps[1:] * is_joined[:-1]
+        segments[:-1, 1] += steps[:-1] * is_joined[1:]
         drawn = (lengths > 0).nonzero()[0]
-        self._segments: Floats = segments.take(drawn, axis=0)
-        self._address = self._segments.ctypes.data
+        self._segments = segments.take(drawn, axis=0)
+        self._address: int = self._segments.__array_interface__["data"][0]
         self._firsts: list[int] = [0, *drawn.searchsorted(ends - 1).tolist()]  # the first segment of each curve
-        x, y = points.T
         left, top, right, bottom = np.fmin.reduce(x), np.fmin.reduce(y), np.fmax.reduce(x), np.fmax.reduce(y)
         self._is_near = left > -_FARTHEST and right < _FARTHEST
         self.extent = QRectF(left, top, right - left, bottom - top) if len(drawn) else QRectF()

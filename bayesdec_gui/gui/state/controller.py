@@ -15,6 +15,7 @@ from bayesdec_gui.files import scenario_file
 from bayesdec_gui.files.data import deferred_rows, holds_its_rows, reading_key
 from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.gui.state.background import Background
+from bayesdec_gui.model.dependencies import changed_fields
 from bayesdec_gui.model.page_sections import without_the_pin
 from bayesdec_gui.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.util.atomic import modified_at
@@ -70,6 +71,8 @@ class Controller(QObject):
         self._rows_request: _RowsRequest | None = None
         self.axis_scale: ScaleChoice = "auto"
         """Where the window's plots have logarithmic axes."""
+        self.edited: frozenset[str] | None = None
+        """While `changed` tells of an edit, the fields of the scenario that differ. Otherwise None: anything may."""
         self._on_model = False
         self.sources = PageSources()
         """The other cases and rules that the scenario's sections name."""
@@ -93,8 +96,12 @@ class Controller(QObject):
     def preview(self, scenario: Scenario) -> None:
         """Show a scenario without adding it to the history, as for each step of a drag."""
         if not _are_the_same(scenario, self.scenario) or self._rows_request is None:
-            self.analysis = self._start_analysis(scenario, self.analysis)
-            self.changed.emit()
+            before, self.analysis = self.analysis, self._start_analysis(scenario, self.analysis)
+            self.edited = changed_fields(before.scenario, self.scenario) if before.rows is self.analysis.rows else None
+            try:
+                self.changed.emit()
+            finally:
+                self.edited = None
 
     def cancel_preview(self) -> None:
         """Go back to showing the scenario as of the last undoable change."""

@@ -1,5 +1,7 @@
 """Base classes for the parts of the window that show the controller's scenario."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -16,11 +18,14 @@ class View(QWidget):
     or replace that control.
     """
 
+    ignored_fields: ClassVar[frozenset[str]] = frozenset()
+    """Fields of the scenario that nothing in the view depends on. An edit of these alone does not refresh it."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller = controller
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        controller.changed.connect(self._refresh_if_visible)
+        controller.changed.connect(self._follow_change)
 
     def refresh(self) -> None:
         """Bring the widgets up to date with the controller's analysis."""
@@ -29,6 +34,10 @@ class View(QWidget):
     @guarded()
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _follow_change(self) -> None:
+        if not (self.controller.edited and self.controller.edited <= self.ignored_fields):
+            self._refresh_if_visible()
 
     def _refresh_if_visible(self) -> None:
         if self.isVisible() and not self._waits_for_edit():

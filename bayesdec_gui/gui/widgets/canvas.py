@@ -1,11 +1,24 @@
 """A widget that paints text and boxes directly, which is several times quicker than laying out rich text."""
 
+import math
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QRect, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontMetrics,
+    QFontMetricsF,
+    QHelpEvent,
+    QPainter,
+    QPaintEvent,
+    QRegion,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from bayesdec_gui.display.formats import with_hats_in_place
@@ -20,6 +33,8 @@ LEFT, CENTRE, RIGHT = (
 )
 _WRAP, _MIDDLE = int(Qt.TextFlag.TextWordWrap), int(Qt.AlignmentFlag.AlignVCenter)
 _REMEMBERED = 256  # texts
+_SHORT = 30  # letters, of a text that may well fit on one line
+_NUMBER = re.compile("[0-9.e−%]+")
 _LARGE = 1.5  # times the usual size of text
 
 
@@ -31,19 +46,27 @@ class Face:
         self.font.setWeight(weight)
         self.font.setPointSizeF(font.pointSizeF() * scale)
         self.metrics = metrics = QFontMetrics(self.font)
-        self.line = metrics.height() + 1
+        self.line, exact = metrics.height() + 1, QFontMetricsF(self.font)
+        self.baseline = exact.ascent() - math.ceil(exact.height()) / 2
+        """The pixels from the middle of a line down to where its letters stand."""
 
         @lru_cache(maxsize=_REMEMBERED)
+        def advance(text: str) -> float:
+            """Return the exact width of a text on one line."""
+            return exact.horizontalAdvance(text)
+
         def width(text: str) -> int:
-            """Return the width of a text on one line."""
-            return metrics.horizontalAdvance(text) + 1
+            """Return the whole pixels that a text needs on one line."""
+            return int(advance(text) + 1.5)
 
         @lru_cache(maxsize=_REMEMBERED)
         def wrapped(text: str, room: float) -> QRect:
             """Return the bounds of a text that is wrapped to fit. They are wider than the room if one word is."""
+            if len(text) < _SHORT and text.isascii() and text.isprintable() and width(text) < room:
+                return QRect(0, 0, width(text) - 1, metrics.height())
             return metrics.boundingRect(QRect(0, 0, int(room), 0), _WRAP, text)
 
-        self.width, self.wrapped = width, wrapped
+        self.advance, self.width, self.wrapped = advance, width, wrapped
 
 
 class _Words(NamedTuple):
@@ -53,6 +76,8 @@ class _Words(NamedTuple):
     font: QFont
     colour: QColor
     in_full: str
+    start: QPointF | None
+    """Where a number starts, on its baseline. That is quicker to paint from than a box, which Qt must lay out."""
 
 
 class Drawing:
@@ -102,9 +127,27 @@ class Drawing:
         self._add(QRect(round(left), self.y, width, height), align | flags | _MIDDLE, text, face, colour, text)
         return height
 
+    def changes_since(self, earlier: "Drawing | None") -> QRegion | None:
+        """Return where this drawing differs from an earlier one, or None if the two are not laid out alike."""
+        if earlier is None or earlier._outline != self._outline:
+            return None
+        region = QRegion()
+        for old, new in zip([*earlier.boxes, *earlier.words], [*self.boxes, *self.words], strict=True):
+            if old != new:
+                region += old[0] | new[0]
+        return region
+
+    @property
+    def _outline(self) -> tuple[object, ...]:
+        return self.theme, self.width, len(self.boxes), len(self.words)
+
     def _add(self, box: QRect, flags: int, shown: str, face: Face, colour: ColourId | QColor, text: str) -> None:
         pen = colour if isinstance(colour, QColor) else self.theme.colour(colour)
-        self.words.append(_Words(box, flags, with_hats_in_place(shown), face.font, pen, text))
+        start = None
+        if _NUMBER.fullmatch(shown) and (spare := box.width() - face.advance(shown)) >= 0:
+            indent = spare if flags & RIGHT else spare / 2 if flags & CENTRE else 0
+            start = QPointF(box.x() + indent, box.y() + box.height() / 2 + face.baseline)
+        self.words.append(_Words(box, flags, with_hats_in_place(shown), face.font, pen, text, start))
 
 
 class Canvas(QWidget):
@@ -120,6 +163,7 @@ class Canvas(QWidget):
         self.setObjectName(name)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(0)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or each widget behind it would be painted too
 
     def show_content(
         self, content: T | None, draw: Callable[[Drawing, T], None], in_words: str, is_partial: bool = False
@@ -138,11 +182,13 @@ class Canvas(QWidget):
         if self._faces is None:
             font, heavy = self.font(), QFont.Weight.DemiBold
             self._faces = Face(font), Face(font, heavy), Face(font, heavy, _LARGE)
+        before = self._drawing
         self._drawing = drawing = Drawing(self.width(), theme_of(self), self._faces)
         if self._content is not None and self._draw is not None:
             self._draw(drawing, self._content)
         self.setFixedHeight(max(drawing.y, self._least_height))
-        self.update()
+        changes = drawing.changes_since(before)
+        self.update(QRegion(self.rect()) if changes is None else changes)
 
     @guarded()
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -167,12 +213,18 @@ class Canvas(QWidget):
 
     @guarded()
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._drawing is None:
-            return
+        drawing, is_exposed = self._drawing, event.region().intersects
         with QPainter(self) as painter:
-            for box, brush in self._drawing.boxes:
+            painter.fillRect(event.rect(), QColor((drawing.theme if drawing else theme_of(self)).paper))
+            if drawing is None:
+                return
+            for box, brush in drawing.boxes:
                 painter.fillRect(box, brush)
-            for box, flags, shown, font, colour, _ in self._drawing.words:
-                painter.setFont(font)
-                painter.setPen(colour)
-                painter.drawText(box, flags, shown)
+            for box, flags, shown, font, colour, _, start in drawing.words:
+                if is_exposed(box):
+                    painter.setFont(font)
+                    painter.setPen(colour)
+                    if start is None:
+                        painter.drawText(box, flags, shown)
+                    else:
+                        painter.drawText(start, shown)

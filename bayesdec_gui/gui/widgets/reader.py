@@ -59,6 +59,7 @@ class ResultsBrowser(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         # The HTML on show, as runs of tags, the texts between them, and each text's position in the document.
+        self._markup: str | None = None
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
@@ -212,6 +213,9 @@ class ResultsBrowser(QTextBrowser):
         colour = theme_of(self).name
         self._blocks, self._working, self._table_links = blocks, Working(), TableLinks(colour(0))
         markup = as_html(blocks, colour, False, self._opened, self._working.markup, self._table_links.markup)
+        if markup == self._markup and not self._working.shown:
+            return
+        self._markup = markup
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()

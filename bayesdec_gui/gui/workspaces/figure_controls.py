@@ -37,6 +37,7 @@ class Choice(QWidget):
     def reset(self) -> None:
         """Forget what the user picked, and empty the list."""
         self.chosen = self._current = None
+        self._choices = ()
         self.chooser.offer(())
 
     def chosen_or_first(self, choices: Sequence[str], min_choices: int = 2) -> str | None:
@@ -52,10 +53,11 @@ class Choice(QWidget):
 
         The widget is hidden while it has fewer than `min_choices`. A list that is open stays as it is until it closes.
         """
-        candidates = current, self.chooser.currentText(), *choices[:1]
-        self._current = next((each for each in candidates if each in choices), None)
-        self._choices, self._is_wanted = choices, len(choices) >= min_choices
-        self._fill()
+        shown, before = self.chooser.currentText(), (self._choices, self._is_wanted)
+        self._current = next((each for each in (current, shown, *choices[:1]) if each in choices), None)
+        self._choices, self._is_wanted = tuple(choices), len(choices) >= min_choices
+        if (self._choices, self._is_wanted) != before or shown != (self._current or ""):
+            self._fill()
         return self._current
 
     def _fill(self) -> None:

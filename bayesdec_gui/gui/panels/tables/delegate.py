@@ -1,5 +1,7 @@
 """Draws and edits the cells of the input tables."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import (
@@ -55,22 +57,34 @@ class CellDelegate(QStyledItemDelegate):
         else:
             painter.fillRect(rect, QColor(theme.paper if text else theme.panel))
         inner, metrics = rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
-        painter.save()
-        painter.setPen(QColor(theme.quiet))
-        painter.drawText(inner, _RIGHT if is_choice else _LEFT, hint)
+        room, grid_pen = inner.width(), painter.pen()
+        if hint:
+            room -= metrics.horizontalAdvance(hint)
+            painter.setPen(QColor(theme.quiet))
+            painter.drawText(inner, _RIGHT if is_choice else _LEFT, hint)
         painter.setPen(QColor(theme.text))
-        fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(hint))
-        painter.drawText(inner, _LEFT if is_choice else _RIGHT, fitted)
+        painter.drawText(
+            inner, _LEFT if is_choice else _RIGHT, metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        )
         is_refused = (index.row(), index.column()) in (self.refused_cell, *self._model.waiting)
         if is_refused or state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QPen(QColor(theme.alarm if is_refused else theme.accent), 2))
             painter.drawRect(rect.adjusted(1, 1, -1, -1))
-        painter.restore()
+        painter.setPen(grid_pen)
 
     def width(self, row: int, column: int) -> int:
         """Return the width in pixels that a cell needs to show its text in full."""
         hint, text, _ = self._texts(row, column)
         return self._view.fontMetrics().horizontalAdvance(f"{hint} {text}") + 2 * _PADDING + 2
+
+    def widest(self, rows: Iterable[int], column: int) -> int:
+        """Return the greatest `width` of some cells of a column. Equal entries are measured once."""
+        sheet = self._model.sheet
+        unlike = {
+            (sheet.contents[row][column], sheet.prefix(row, column), sheet.is_percentage(row, column)): row
+            for row in rows
+        }
+        return max(self.width(row, column) for row in unlike.values())
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         """Give a density the whole width of the table to be typed in."""

@@ -29,6 +29,8 @@ from bayesdec_gui.util.checks import ScenarioError
 class Section(View):
     """Shows one input table, with buttons that add and remove its rows or columns."""
 
+    ignored_fields = frozenset({"priors", "loss", "observation", "trial_threshold"})
+
     def __init__(self, controller: Controller, name: str, sheet_of: SheetOf) -> None:
         super().__init__(controller)
         self.table = SheetView(name, controller, sheet_of)
@@ -113,6 +115,8 @@ def show_counts(widget: QToolButton, cases: float | None) -> None:
 
 class PriorSection(Section):
     """Shows the prior probability of each class."""
+
+    ignored_fields = Section.ignored_fields - {"priors"}
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "priors", PriorSheet)

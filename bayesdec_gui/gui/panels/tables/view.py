@@ -336,7 +336,7 @@ class SheetView(QTableView):
     def _widen_to_fit(self, first: QModelIndex, last: QModelIndex) -> None:
         """Lay the columns out again if a changed cell no longer fits in its column."""
         rows, columns = range(first.row(), last.row() + 1), range(first.column(), last.column() + 1)
-        if any(self._delegate.width(row, column) > self.columnWidth(column) for row in rows for column in columns):
+        if any(self._delegate.widest(rows, column) > self.columnWidth(column) for column in columns):
             self._fit_to_contents()
 
     def _fit_to_contents(self) -> None:
