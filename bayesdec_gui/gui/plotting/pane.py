@@ -158,6 +158,10 @@ class Pane:
             (chart.row_heights, *chart.x_range, *(chart.y_range if has_own_y_range else self._y_range)),
         )
 
+    def clear(self) -> None:
+        """Let go of the chart, and with it of the results that it reads out. The pane must be hidden."""
+        self.chart, self._marks, self._drag_labels = None, [], []
+
     @property
     def text_heights(self) -> tuple[int, int]:
         """The heights, in pixels, of the text above the plot and of the text below it."""
