@@ -21,7 +21,7 @@ import frames
 import growth
 import starting
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.files.examples import example_file, example_files
 from bayesdec_gui.topics.plans.result import best_plan
 
 
@@ -67,6 +67,16 @@ def evaluations(_):
             commands = (partial(bulk.peak_megabytes, "evaluate", each) for each in (path, example_files()[0]))
             ours, usual = bulk.in_turns(*commands, rounds=3)
             report(f"evaluate {what}", ours, "the first example", usual, 3 / usual)
+
+
+def handouts(_):
+    """Each is the whole `handout` command with its two usual sliders, beside `evaluate` on the first example."""
+    with tempfile.TemporaryDirectory() as folder:
+        usual = partial(starting.command, "evaluate", example_files()[0])
+        for name in ("cancer-screening", "credit"):
+            ours = partial(starting.command, "handout", example_file(name), "-o", Path(folder, "handout.html"))
+            times = bulk.in_turns(ours, usual, rounds=5)
+            report(f"handout of {name}", times[0], "evaluate", times[1], 4)
 
 
 def peer(_):
@@ -206,6 +216,7 @@ BENCHMARKS = {
         edits,
         large_edits,
         evaluations,
+        handouts,
         peer,
         plane,
         start,

@@ -1,4 +1,4 @@
-"""From starting a process to its first painted plot."""
+"""From starting a process to its first painted plot, or to the end of a command."""
 
 import os
 import subprocess
@@ -44,7 +44,17 @@ from bayesdec_gui.gui.app.main_window import MainWindow
 
 
 def first_frame(program):
+    _run(program + _STOP_AT_THE_FIRST_FRAME)
+
+
+def command(*words):
+    _run("import sys; from bayesdec_gui.cli import main; sys.exit(main())", *map(str, words))
+
+
+def _run(program, *words):
     """With bytecode, as an installed program has, and without the user's settings."""
     folder = Path(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "cache").fileName()).parent
     private = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder), "XDG_CONFIG_HOME": str(folder)}
-    subprocess.run([sys.executable, "-c", program + _STOP_AT_THE_FIRST_FRAME], check=True, env=os.environ | private)
+    subprocess.run(
+        [sys.executable, "-c", program, *words], check=True, stdout=subprocess.DEVNULL, env=os.environ | private
+    )

@@ -89,7 +89,9 @@ class Analysis:
         was_made_from_rows = scenario.rule is not None and scenario.rule.training is not None
         needs_rows = scenario.limits or scenario.per_case or (self.data is None and was_made_from_rows)
         self._saved = current_rule(scenario) if needs_rows else None
-        self.rule = rule_without_limits(scenario, self.data, self._saved)
+        is_same = previous is not None and previous.scenario is scenario and previous._setting == self._setting
+        kept = previous.rule if previous is not None and is_same and not scenario.limits else None  # with its regions
+        self.rule: Rule = kept or rule_without_limits(scenario, self.data, self._saved)
         """The best rule. While there is a `pending_rule` it is provisional, and may have no limits at all."""
         self.limits: LimitResults | None = None
         """The results of the scenario's limits, or None if it has none."""

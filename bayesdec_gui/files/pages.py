@@ -10,6 +10,8 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, as_html
 from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, SERIES, ColourId
 from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.model.scenario import Scenario, variables
+from bayesdec_gui.util.words import join_words
 
 PHONE_WIDTH_MM = 96  # that of a page's text on a phone, where a figure's text then has its natural size
 _PHONE_PLOT_HEIGHT_MM = 100
@@ -19,6 +21,12 @@ Piece = str | list[Block]
 
 Working that is a piece by itself may be split between its equations.
 """
+
+
+def report_title(scenario: Scenario) -> str:
+    """Return the scenario's title, or else one that names its evidence."""
+    names = [each.name for each in variables(scenario)]
+    return scenario.title or (f"A decision from {join_words(names)}" if 0 < len(names) <= 3 else "A decision")
 
 
 def paper_colour(colour_id: ColourId) -> str:

@@ -16,10 +16,9 @@ from bayesdec_gui.catalogue.result_section import Request, ResultSection
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Paragraph, as_html, unfolded
 from bayesdec_gui.display.notes import notes_for_pages
-from bayesdec_gui.files.pages import Piece, figure_html, paper_colour, piece_html, web_page
+from bayesdec_gui.files.pages import Piece, figure_html, paper_colour, piece_html, report_title, web_page
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.model.scenario import Scenario, named_paths, variables
-from bayesdec_gui.util.words import join_words
+from bayesdec_gui.model.scenario import Scenario, named_paths
 
 _PICTURE_WIDTH_MM = 170
 _TALLEST_PICTURE_MM = 135  # unless a section states its own height
@@ -136,12 +135,6 @@ def result_requests(contents: Contents) -> list[tuple[Analysis, Callable[[Analys
         (contents.general, lambda analysis: request(analysis, about_the_case=False)),
         (contents.with_case, lambda analysis: request(analysis, about_the_case=True)),
     ]
-
-
-def report_title(scenario: Scenario) -> str:
-    """Return the scenario's title, or else one that names its evidence."""
-    names = [each.name for each in variables(scenario)]
-    return scenario.title or (f"A decision from {join_words(names)}" if 0 < len(names) <= 3 else "A decision")
 
 
 def pieces_of(parts: Iterable[Block | Picture]) -> list[Piece | Picture]:

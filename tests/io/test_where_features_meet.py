@@ -67,7 +67,9 @@ def test_a_detached_fit_to_one_category_is_no_published_test():
 
 def test_the_handout_of_a_detached_rule_leaves_out_the_typed_case():
     scenario = replace(detached(lending()), observation={"Posterior": 0.4321})
-    page = handout_page(analysis_with_data(scenario), vary=["prior of bad"], svg=lambda *_: b"<svg></svg>").decode()
+    page = handout_page(
+        analysis_with_data(scenario), vary=["prior of bad"], svg=lambda shown, *_: [[]] * len(shown)
+    ).decode()
     assert "Approve" in page
     assert "0.4321" not in page
 

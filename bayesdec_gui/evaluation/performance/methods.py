@@ -11,6 +11,7 @@ from bayesdec_gui.evaluation.performance import convolution, exact
 from bayesdec_gui.evaluation.performance.integration import integrate
 from bayesdec_gui.evaluation.performance.result import Estimate
 from bayesdec_gui.evaluation.performance.sampling import by_sampling
+from bayesdec_gui.evaluation.performance.two_gaussians import of_two_gaussians
 from bayesdec_gui.model.likelihoods.features import Distribution
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.probability_model import ProbabilityModel
@@ -97,7 +98,8 @@ def _method_for_many(rule: Rule) -> ModelMethod:
 def _over_planes(plane: Rule2D, discrete: list[AxisRule], losses: Losses, progress: Progress) -> Estimate:
     """Integrate over the plane once for each combination of the discrete variables, and add up the results."""
     weights = [plane.log_priors + logs[:, 0] for logs in exact.combinations(discrete, 1, progress)]
-    parts = [integrate(replace(plane, log_priors=each), losses, progress) for each in weights if each.max() > -np.inf]
+    planes = [replace(plane, log_priors=each) for each in weights if each.max() > -np.inf]
+    parts = [of_two_gaussians(each, losses) or integrate(each, losses, progress) for each in planes]
     errors = sum(part.error for part in parts), sum(part.risk_error for part in parts)
     cell_errors = np.sum([part.cell_errors for part in parts if part.cell_errors is not None], axis=0)
     return Estimate(np.sum([part.confusion for part in parts], axis=0), "integration", *errors, cell_errors)

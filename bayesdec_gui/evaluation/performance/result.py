@@ -186,7 +186,7 @@ class Performance:
         if not self.losses.class_map.complete:
             return None
         wrong = np.arange(len(self.confusion))[:, None] != np.array(self.losses.class_map.class_of)
-        return np.pad(wrong, ((0, 0), (0, int(self.losses.rejects))))
+        return np.concatenate([wrong, np.zeros((len(wrong), int(self.losses.rejects)), bool)], axis=1)
 
     @property
     def reject_cells(self) -> Bools:

@@ -10,21 +10,36 @@ from functools import lru_cache
 Frame = dict[str, list[str]]
 """The HTML of each part of the page that follows the sliders, in pieces, by the part's id."""
 
-_UNSEEN = re.compile(r"<g [^>]*>\s*</g>|<(title|desc)>.*?</\1>", re.DOTALL)
 _COORDINATES = re.compile(r' (?:d|points|c?x|c?y)="[^"<>]*"(?=[^<>]*>)')
 _FINE_DIGITS = re.compile(r"(?<=\.\d)\d+(?![\de])")
+_FONT = re.compile(r' font-\w+="[^"]*"')
+_FONT_FAMILY = re.compile(r'(<text [^<>]* font-family="[^"]*)')
 
 
 def svg_pieces(content: bytes) -> list[str]:
-    """Split Qt's SVG into its groups and shapes, with coordinates to a tenth of a pixel and no empty groups."""
-    text = content.decode()
-    text = _UNSEEN.sub("", text[text.index("<svg") :])
-    return list(map(_shortened, re.split(r"(?=<(?:g |clipPath |path d|polyline ))", text)))
+    """Return the shapes in Qt's SVG, each run of them after the group that sets its style.
+
+    Coordinates are cut to a tenth of a pixel. The outermost group, which sets Qt's defaults, is left out.
+    """
+    pieces: list[str] = []
+    for group in content.split(b"<g ")[2:]:
+        style, _, shapes = group[: group.index(b"</g>")].partition(b">")
+        if shapes.strip():
+            pieces += _opening(style), _shortened(shapes)
+    return pieces
+
+
+@lru_cache(maxsize=256)
+def _opening(style: bytes) -> str:
+    return f"<g {_FONT.sub('', ' '.join(style.decode().split()))}>"  # each text names its own font
 
 
 @lru_cache(maxsize=1024)
-def _shortened(piece: str) -> str:
-    return _COORDINATES.sub(lambda match: _FINE_DIGITS.sub("", match[0]), " ".join(piece.split()))
+def _shortened(shapes: bytes) -> str:
+    text = _COORDINATES.sub(lambda match: _FINE_DIGITS.sub("", match[0]), " ".join(shapes.decode().split()))
+    if "<text " in text:  # a browser without this machine's font would otherwise fall back on a serif
+        text = _FONT_FAMILY.sub(r"\1, sans-serif", text)
+    return f"{text}</g>"
 
 
 def packed(frames: Sequence[Frame]) -> str:
@@ -35,4 +50,4 @@ def packed(frames: Sequence[Frame]) -> str:
         for frame in frames
     ]
     text = json.dumps({"pieces": list(positions), "frames": numbered}, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

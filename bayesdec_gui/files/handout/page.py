@@ -2,13 +2,15 @@
 
 import html
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import product
+from typing import TypeVar
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
+from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline, headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
@@ -21,13 +23,12 @@ from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.display.rule_words import UNDECIDED
 from bayesdec_gui.editing.edits.losses import name_reject
 from bayesdec_gui.files.examples import resource
-from bayesdec_gui.files.handout.frames import Frame, packed, svg_pieces
+from bayesdec_gui.files.handout.frames import Frame, packed
 from bayesdec_gui.files.handout.lesson import handout_lesson_plots
 from bayesdec_gui.files.handout.slider import Slider
-from bayesdec_gui.files.handout.sliders import bare_names, input_labels, sliders_for, usual_inputs
-from bayesdec_gui.files.pages import PHONE_WIDTH_MM, paper_colour, web_page
+from bayesdec_gui.files.handout.sliders import MOST_SLIDERS, bare_names, input_labels, sliders_for, usual_inputs
+from bayesdec_gui.files.pages import PHONE_WIDTH_MM, paper_colour, report_title, web_page
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.files.report import report_title
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule
@@ -36,10 +37,14 @@ from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.progress import Progress, ignore_progress, with_progress
 
-SvgWriter = Callable[[Analysis, Figure, Paper], bytes]
+T = TypeVar("T")
+R = TypeVar("R")
+SvgWriter = Callable[[Sequence[Analysis], Figure, Paper], list[list[str]]]
+"""Draws a figure for each analysis, as the pieces of an SVG element."""
 
 _MOST_BYTES = 4_500_000  # if no two frames shared a piece, though in fact most pieces are shared
 _FRAMES, _FRAMES_IF_SLOW = 440, 100
+_BATCHES = 12
 _STACK_HEIGHT_MM, _PLOT_HEIGHT_MM = 104, 88  # a phone on its side shows all of a figure, with text that can be read
 _PLANE_DETAIL = 70
 
@@ -71,34 +76,35 @@ def handout_page(
         figure = _fixed(analysis, replace(figure, plots=_two_plots(stated, figure.plots, vary)))
     paper = Paper(PHONE_WIDTH_MM, _STACK_HEIGHT_MM if len(figure.plots) > 1 else _PLOT_HEIGHT_MM)
 
-    def varied(sliders: Sequence[Slider], values: Sequence[Value]) -> Analysis:
-        scenario = analysis.scenario
-        for slider, value in zip(sliders, values, strict=True):
-            scenario = slider.apply(scenario, value)
-        return analysis.variant(scenario)
+    @lru_cache(2 * MOST_SLIDERS)  # from one frame to the next, most often only the last slider moves
+    def scenario_at(values: tuple[Value, ...]) -> Scenario:
+        return sliders[len(values) - 1].apply(scenario_at(values[:-1]), values[-1]) if values else analysis.scenario
 
-    def frame(sliders: Sequence[Slider], values: Sequence[Value]) -> Frame:
-        try:
-            variant = varied(sliders, values)
-            wording = None if is_lesson else decision_wording(variant)
-            if "confidence" in figure.plots and (evaluator := evaluator_of(variant)) is not None:
-                evaluator.forecasts.get()
-            # What takes resampling or a sampler is left out, since each frame would take seconds.
-            quick = Analysis(variant.scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
-            if wording is None:
-                is_sampled = variant.scenario.learning is not None and variant.scenario.learning.is_regression
-                quick = quick if is_sampled else variant
-                wording = lesson_wording(quick)
-        except (ScenarioError, Unavailable) as error:
-            reason = error.reason if isinstance(error, Unavailable) else error
-            verdict = _html([Paragraph(as_sentence(f"these values do not go together: {reason}"))])
-            return {"verdict": [verdict], "tables": [], "details": [], "plots": []}
-        return _text_parts(wording) | {"plots": svg_pieces(svg(quick, figure, paper))}
+    def solved(values: tuple[Value, ...]) -> Analysis:
+        variant = analysis.variant(scenario_at(values))
+        if not is_lesson and (figures := headline(variant)) is not None:
+            with suppress(Unavailable):  # the wording does without them
+                figures.get()
+        if "confidence" in figure.plots and (evaluator := evaluator_of(variant)) is not None:
+            evaluator.forecasts.get()
+        return variant
 
-    affordable = _MOST_BYTES // len(packed([frame((), ())]))
+    def frames_at(batch: Sequence[tuple[Value, ...]]) -> list[Frame]:
+        """Take some frames through each stage together, so that its code stays in the processor's cache."""
+        refusals: dict[int, Frame] = {}
+        variants = _each(solved, dict(enumerate(batch)), refusals)
+        worded = _each(partial(_worded, is_lesson=is_lesson), variants, refusals)
+        texts = [_text_parts(wording) for wording, _ in worded.values()]
+        plots = svg([shown for _, shown in worded.values()], figure, paper)
+        made = {i: text | {"plots": plot} for i, text, plot in zip(worded, texts, plots, strict=True)} | refusals
+        return [made[i] for i in range(len(batch))]
+
+    affordable = _MOST_BYTES // len(packed(frames_at([()])))
     sliders = sliders_for(stated, vary, is_lesson, min(_most_frames(analysis, is_lesson), affordable))
     combinations = list(product(*(each.values for each in sliders)))
-    frames = [frame(sliders, values) for values in with_progress(combinations, progress)]
+    size = max(len(combinations) // _BATCHES, 1) if analysis.data is None else 1  # results on rows take much memory
+    starts = with_progress(range(0, len(combinations), size), progress)
+    frames = [frame for start in starts for frame in frames_at(combinations[start : start + size])]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
     # The steps of a rule on data quote its calibration, whose knots are the values of rows.
     steps = [] if is_lesson or is_from_data(analysis.scenario) else step_blocks(analysis)
@@ -106,14 +112,40 @@ def handout_page(
     return web_page(report_title(analysis.scenario), body, resource("handout.css").read_text("utf-8"))
 
 
+def _each(stage: Callable[[T], R], items: Mapping[int, T], refusals: dict[int, Frame]) -> dict[int, R]:
+    """Take each frame through a stage. For one that cannot pass it, add to `refusals` a frame that says why."""
+    results = {}
+    for position, item in items.items():
+        try:
+            results[position] = stage(item)
+        except (ScenarioError, Unavailable) as error:
+            reason = error.reason if isinstance(error, Unavailable) else error
+            verdict = _html([Paragraph(as_sentence(f"these values do not go together: {reason}"))])
+            refusals[position] = {"verdict": [verdict], "tables": [], "details": [], "plots": []}
+    return results
+
+
+def _worded(variant: Analysis, is_lesson: bool) -> tuple[Wording, Analysis]:
+    """Return a frame's text, and the analysis to draw it from."""
+    wording = None if is_lesson else decision_wording(variant)
+    # What takes resampling or a sampler is left out, since each frame would take seconds.
+    quick = Analysis(variant.scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
+    if wording is not None:
+        return wording, quick
+    is_sampled = variant.scenario.learning is not None and variant.scenario.learning.is_regression
+    return lesson_wording(quick if is_sampled else variant), quick if is_sampled else variant
+
+
 def _most_frames(analysis: Analysis, is_lesson: bool) -> int:
+    return _FRAMES if _is_quick(analysis, is_lesson) else _FRAMES_IF_SLOW
+
+
+def _is_quick(analysis: Analysis, is_lesson: bool) -> bool:
     scenario = analysis.scenario
     if is_lesson:
-        is_quick = not scenario.observation and scenario.learning is not None and scenario.learning.loss is None
-    else:
-        is_integrated = analysis.cases.headline is not None and not has_quick_headline(analysis)
-        is_quick = analysis.data is None and not scenario.limits and not is_integrated
-    return _FRAMES if is_quick else _FRAMES_IF_SLOW
+        return not scenario.observation and scenario.learning is not None and scenario.learning.loss is None
+    is_integrated = analysis.cases.headline is not None and not has_quick_headline(analysis)
+    return analysis.data is None and not scenario.limits and not is_integrated
 
 
 def opens_as_lesson(analysis: Analysis) -> bool:

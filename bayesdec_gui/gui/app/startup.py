@@ -219,6 +219,7 @@ def pdf_without_window(title: str, pieces: Sequence[Piece]) -> bytes:
 def handout_without_window(analysis: Analysis, vary: Sequence[str], progress: Progress) -> bytes:
     """Render a handout's page, with no need of a display."""
     application(windowless=True)
-    from bayesdec_gui.gui.plotting.printing import handout
+    with collection_paused():
+        from bayesdec_gui.gui.plotting.printing import handout
 
     return handout(analysis, vary, None, progress)

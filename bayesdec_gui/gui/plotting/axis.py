@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -46,12 +46,24 @@ class Axis(pg.AxisItem):
         none appears in the room left for labels above the curves, where a probability of 1.2 would look odd.
         """
         if (title, theme, names, integer_ticks, limits, scale) != self._displayed:
+            is_restyled = (title, theme) != self._displayed[:2]
             self._displayed = (title, theme, names, integer_ticks, limits, scale)
             self._names, self._integer_ticks, self._limits, self._scale = names, integer_ticks, limits, scale
-            self.setPen(pen(theme, MUTED))
-            self.setTextPen(theme.quiet)
-            self.setLabel(html.escape(title), color=theme.text)
-            self.resizeEvent()  # pyqtgraph centres the title only here, by the width that it then has
+            if is_restyled:
+                self.setPen(pen(theme, MUTED))
+                self.setTextPen(theme.quiet)
+                self.setLabel(html.escape(title), color=theme.text)
+                self.resizeEvent()  # pyqtgraph centres the title only here, by the width that it then has
+            self.picture = None  # pyqtgraph's record of the ticks
+            self.update()
+
+    def updateAutoSIPrefix(self) -> None:
+        """Do nothing. There are no prefixes, and pyqtgraph would lay the title out again at each change of range."""
+
+    @property
+    def appearance(self) -> Hashable:
+        """All that decides how the axis looks, apart from its place."""
+        return *(tuple(each) if isinstance(each, list) else each for each in self._displayed), *self.range
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         """Return one level of ticks, as (step, positions), for an axis that is `size` pixels long.

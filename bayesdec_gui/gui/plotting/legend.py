@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple, get_args
@@ -176,6 +176,11 @@ class TextBlock(pg.GraphicsWidget):
         """The pixels that the lines take up, as last laid out."""
         self.placed: list[tuple[Piece, QRectF]] = []
         """Each line of a sentence or an entry, with the rectangle that it fills."""
+
+    @property
+    def appearance(self) -> Hashable:
+        """All that decides how the text looks, apart from its place."""
+        return self._theme, *((piece, rect.x(), rect.y()) for piece, rect in self.placed)
 
     def _font_of(self, piece: Piece) -> QFont:
         return self._bold_font if piece.bold else self._regular_font

@@ -19,6 +19,7 @@ from bayesdec_gui.files.paper import MM_PER_INCH, SIDE, Paper
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, LIGHT
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.loading import collection_paused
 from bayesdec_gui.util.progress import Progress
 
 _LZW = 1  # the lossless compression of TIFF that journals ask for
@@ -172,18 +173,18 @@ def _write_pdf(output: QBuffer, paper: Paper, title: str, draw: Draw) -> None:
 
 def handout(analysis: Analysis, vary: Sequence[str], figure: Figure | None, progress: Progress) -> bytes:
     """Return the content of a handout's page. One hidden stack draws all of its frames."""
-    from bayesdec_gui.files.handout.page import handout_page
+    with collection_paused():
+        from bayesdec_gui.files.handout.page import handout_page
+        from bayesdec_gui.gui.plotting.svg_series import SvgSeries
 
     with ExitStack() as held:
-        kept: list[tuple[Stack, Paper]] = []
+        kept: list[SvgSeries] = []
 
-        def svg(variant: Analysis, shown: Figure, paper: Paper) -> bytes:
-            if not kept:
+        def svg(variants: Sequence[Analysis], shown: Figure, paper: Paper) -> list[list[str]]:
+            if variants and not kept:
                 stack = held.enter_context(printing_stack(shown, paper))
-                kept.append((stack, _laid_out_for_page(stack, variant, shown, paper)))
-            stack, paper = kept[0]
-            stack.display(styled_charts(variant, shown), LIGHT)  # the axes know their sizes, so it is painted only once
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            return file_content(stack, "svg", paper, "")
+                _laid_out_for_page(stack, variants[0], shown, paper)
+                kept.append(SvgSeries(stack, screen_dpi()))
+            return kept[0].pictures([styled_charts(each, shown) for each in variants]) if variants else []
 
         return handout_page(analysis, vary, svg, figure, progress)

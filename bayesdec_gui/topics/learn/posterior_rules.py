@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.evaluation.intervals import not_below_zero
 from bayesdec_gui.evaluation.resampling import Interval, intervals_among
@@ -19,6 +18,7 @@ from bayesdec_gui.topics.learn.adopting import Adoption
 from bayesdec_gui.topics.learn.candidates import Candidate
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson
 from bayesdec_gui.topics.uncertainty.chances import REPEATS, chances_of_best
+from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.progress import Progress
 

@@ -81,9 +81,10 @@ class Mesh:
         padded, depth = np.pad(grid, 1, constant_values=-1), np.zeros(grid.shape)
         neighbours = [(slice(i, i + grid.shape[0]), slice(j, j + grid.shape[1])) for i in range(3) for j in range(3)]
         inside = np.logical_and.reduce([padded[each] == grid for each in neighbours]) & (grid >= 0)
+        padded = np.zeros(padded.shape, bool)
         while inside.any():  # peel off one layer of cells at a time
             depth += inside
-            padded = np.pad(inside, 1)
+            padded[1:-1, 1:-1] = inside
             inside = np.logical_and.reduce([padded[each] for each in neighbours])
         middles = {}
         for region in np.unique(grid[depth > 0]).tolist():

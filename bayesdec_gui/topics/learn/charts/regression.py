@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.marks import (
@@ -33,6 +32,7 @@ from bayesdec_gui.topics.learn.estimates import learnt_in, lesson_in
 from bayesdec_gui.topics.learn.lessons import RegressionLesson
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
 from bayesdec_gui.topics.learn.text.results import NOT_SAMPLED
+from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress
