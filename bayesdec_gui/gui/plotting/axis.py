@@ -57,9 +57,6 @@ class Axis(pg.AxisItem):
             self.picture = None  # pyqtgraph's record of the ticks
             self.update()
 
-    def updateAutoSIPrefix(self) -> None:
-        """Do nothing. There are no prefixes, and pyqtgraph would lay the title out again at each change of range."""
-
     @property
     def appearance(self) -> Hashable:
         """All that decides how the axis looks, apart from its place."""

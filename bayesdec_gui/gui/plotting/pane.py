@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem
 
 from bayesdec_gui.display.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, IntervalBand, Mark, Range
 from bayesdec_gui.display.charts.positioning import in_positions
@@ -46,6 +46,25 @@ class _Canvas(pg.GraphicsObject):
         self._pane.paint_marks(painter)
 
 
+class Plot(pg.GraphicsWidget):
+    """Holds a view box and its two axes. pyqtgraph's own plot makes menus and two more axes, which slow the start."""
+
+    def __init__(self, left: Axis, bottom: Axis) -> None:
+        super().__init__()
+        self.box = pg.ViewBox(parent=self, enableMenu=False)
+        grid = QGraphicsGridLayout(self)
+        grid.setContentsMargins(1, 1, 1, 1)
+        grid.setSpacing(0)
+        grid.addItem(self.box, 0, 1)
+        for axis, row, column in ((left, 0, 0), (bottom, 1, 1)):
+            axis.linkToView(self.box)
+            grid.addItem(axis, row, column)
+            axis.setZValue(0.5)
+        for i, stretch in enumerate((100, 1)):
+            grid.setRowStretchFactor(i, stretch)
+            grid.setColumnStretchFactor(1 - i, stretch)
+
+
 class Pane:
     """Shows one chart: its title and legend, then the plot with its axes, then its caption.
 
@@ -56,10 +75,8 @@ class Pane:
         self._lettering, self._printing, font = lettering, printing, lettering.font
         self._axes = {side: Axis(side, font) for side in ("left", "bottom")}
         self._axes["left"].setWidth(AXIS_WIDTH)
-        self._plot = pg.PlotItem(axisItems=self._axes, enableMenu=False)
-        self._plot.hideButtons()
-        self._plot.destroyed.connect(self._plot.ctrlMenu.deleteLater)  # pyqtgraph makes it anyway, with no parent
-        self.box = self._plot.getViewBox()
+        self._plot = Plot(**self._axes)
+        self.box = self._plot.box
         self.box.disableAutoRange()
         self._header, self._footer = TextBlock(font), TextBlock(font)
         self.items = (self._header, self._plot, self._footer)
@@ -182,7 +199,7 @@ class Pane:
             self._axes["left"].setWidth(axis_width)
             self._axes["bottom"].setHeight(self._axis_height)
             self._plot.setGeometry(plot_rect)
-            self._plot.layout.activate()
+            self._plot.layout().activate()
         if not (self.chart.is_plane or self.chart.equal_units or self.chart.row_heights):
             y_range = self._padded_y_range()
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():

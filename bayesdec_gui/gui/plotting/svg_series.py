@@ -14,10 +14,11 @@ from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.files.handout.frames import svg_pieces
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.legend import TextBlock
+from bayesdec_gui.gui.plotting.pane import Plot
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.widgets.theme import LIGHT
 
-_HOLDERS = pg.PlotItem, pg.ViewBox  # which paint nothing themselves
+_HOLDERS = Plot, pg.ViewBox  # which paint nothing themselves
 _STEADY = Axis, TextBlock  # which often look as they did before
 _QT_DEFAULTS = (
     'fill="none" stroke="black" stroke-width="1" fill-rule="evenodd" stroke-linecap="square" stroke-linejoin="bevel"'
