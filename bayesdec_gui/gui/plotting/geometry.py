@@ -104,7 +104,12 @@ def hatching(rings: Sequence[Floats]) -> list[QLineF]:
     return list(starmap(QLineF, points[np.lexsort((points[:, 0], diagonal))].reshape(-1, 4).tolist()))
 
 
-def corners(rect: QRectF) -> Floats:
-    """Return a rectangle as a closed ring of 5 × 2 coordinates, which ends where it starts."""
+def hatching_of_rect(rect: QRectF) -> list[QLineF]:
+    """Return what `hatching` does for a rectangle, in far less time."""
     left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
-    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+    first, last = (math.floor(each / HATCH_SPACING) + 1 for each in (left + top, right + bottom))
+    lines = []
+    for total in range(first * HATCH_SPACING, last * HATCH_SPACING, HATCH_SPACING):  # of x and y along the diagonal
+        start, end = max(left, total - bottom), min(right, total - top)
+        lines.append(QLineF(start, total - start, end, total - end))
+    return lines

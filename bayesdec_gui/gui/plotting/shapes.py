@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.display.charts.marks import Area, Dash, Dot, HeatMap, Shape
 from bayesdec_gui.editing.sheets.colours import REJECTED, TEXT, ColourId
-from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
+from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, hatching, hatching_of_rect, path_through
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
 from bayesdec_gui.util.arrays import Floats
 
@@ -48,9 +48,9 @@ def curve_pen(theme: Theme, colour_id: ColourId, width: float, dash: Dash, alpha
     return result
 
 
-def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], alpha: float) -> None:
-    """Hatch the inside of closed rings, in pixels, with the reject option's colour."""
-    if lines := hatching(rings):
+def _hatch(painter: QPainter, theme: Theme, lines: Sequence[QLineF], alpha: float) -> None:
+    """Paint the lines of a hatching with the reject option's colour."""
+    if lines:
         painter.setPen(pen(theme, REJECTED, alpha=alpha))
         painter.drawLines(lines)  # at 45°, so crisp without smoothing
 
@@ -86,7 +86,7 @@ def paint_regions(
             painter.fillRect(rect, hatch)
         else:
             painter.fillRect(rect, theme.tint(colour_id, _REJECT_OPACITY))
-            _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
+            _hatch(painter, theme, hatching_of_rect(rect), 0.26 + opacity)
     painter.setRenderHint(ANTIALIASING)
 
 
@@ -121,7 +121,7 @@ def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> 
         _path(rings), theme.colour(shape.colour_id, _REJECT_OPACITY if shape.colour_id == REJECTED else shape.opacity)
     )
     if shape.colour_id == REJECTED and rings:
-        _hatch(painter, theme, rings, 0.45)
+        _hatch(painter, theme, hatching(rings), 0.45)
     painter.setRenderHint(ANTIALIASING)
 
 
