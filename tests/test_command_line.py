@@ -128,6 +128,7 @@ def test_the_window_starts_without_the_data_libraries():
     loaded = set(python("-c", code, QT_QPA_PLATFORM="offscreen").stdout.split())
     assert "pyqtgraph" in loaded
     assert not {"polars", "sklearn", "python_calamine", "scipy.stats", "scipy.optimize", "ziamath"} & loaded
+    assert not {"scipy.special", "numpy.ma", "numpy.random"} & loaded
     assert not [name for name in loaded if "what_if." in name or ".learn." in name]
     what_if_topics = ("sensitivity", "minimax", "information", "plans", "uncertainty")
     assert not {f"bayesdec_gui.topics.{name}" for name in what_if_topics} & loaded

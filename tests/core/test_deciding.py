@@ -8,6 +8,9 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.rules import batch
+from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.rule import unlimited_rule
 from problems import confidence, cost, normal, on_a_line, with_table
 
 
@@ -161,3 +164,18 @@ def test_a_missing_value_means_the_same_in_a_dict_and_in_a_table():
         assert bd.decide(scenario, data).posteriors[:, 0] == pytest.approx([1 / 2, 1 / 2, 1 / 4, 2 / 3])
     with pytest.raises(bd.ScenarioError, match="no feature is called “tt”"):
         bd.decide(scenario, {"tt": ["+"]}, missing=["x"])
+
+
+@pytest.mark.parametrize("model", ["qda", "naive"])
+def test_a_batch_on_several_threads_is_decided_as_single_cases_are(model, monkeypatch):
+    monkeypatch.setattr(batch, "_CHUNK", 50)
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=2000)
+    x = random.normal(size=(3, 2000)) + random.normal(size=(3, 3))[:, labels]
+    scenario = bd.fit({"label": labels, **dict(zip("abc", x, strict=True))}, "label", model=model)
+    x[:, ::7] *= 40
+    x[random.random(x.shape) < 0.05] = np.nan
+    rule, columns = unlimited_rule(scenario), dict(zip("abc", x, strict=True))
+    found, belief = batch.decide_columns(rule, columns, 2000), belief_given(rule.model, columns, 2000)
+    assert found._chosen.tolist() == rule.policy.choose(belief).tolist()
+    np.testing.assert_allclose(found.posteriors, belief.posteriors.T, rtol=1e-10, atol=1e-200)

@@ -7,13 +7,22 @@ import json
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 
 import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import stacks_for, styled_charts
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.notes import notes_for_pages
 from bayesdec_gui.files.examples import example_files, examples
 from bayesdec_gui.files.handout import page as handout_page
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.gui.app.startup import application
 from bayesdec_gui.gui.plotting import printing
+from bayesdec_gui.gui.plotting.svg_series import SvgSeries
 
 pytestmark = [pytest.mark.gui, pytest.mark.slow]
 
@@ -85,3 +94,26 @@ def test_long_legends_make_the_figure_taller_and_cut_nothing_off(handout, tmp_pa
     svg = (tmp_path / "page.html").read_text("utf-8").partition("</svg>")[0]
     height = float(re.search(r'viewBox="0 0 \S+ ([\d.]+)"', svg)[1])
     assert max(map(float, re.findall(r'transform="matrix\([^)]*,([\d.]+)\)"', svg))) < height
+
+
+@pytest.mark.parametrize("name", ["cancer-screening", "credit"])
+def test_a_frame_that_reuses_parts_looks_like_a_figure_drawn_afresh(name):
+    application(windowless=True)
+    analyses = [Analysis(replace(examples()[name], priors=[p, 1 - p])) for p in (0.5, 0.1, 0.5)]
+    figure, paper = Figure(next(iter(stacks_for(analyses[0]).values()))[:1], detail=40), Paper(96, 88)
+
+    def pixels(svg):
+        image = QImage(363, 333, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            QSvgRenderer(svg).render(painter)
+        return np.frombuffer(image.constBits(), np.uint8).astype(int)
+
+    with printing.printing_stack(figure, paper) as stack:
+        printing.lay_out(stack, analyses[0], figure)
+        series = SvgSeries(stack, printing.screen_dpi())
+        for analysis in analyses:
+            (pieces,) = series.pictures([styled_charts(analysis, figure)])
+            ours, plain = "".join(pieces).encode(), printing.file_content(stack, "svg", paper, "")
+            texts = [re.findall(rb">([^<>]*)</text>", each) for each in (ours, plain)]
+            assert texts[0] == texts[1] != []
+            assert np.mean(np.abs(pixels(ours) - pixels(plain)) > 100) < 1e-3
