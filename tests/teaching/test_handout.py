@@ -105,7 +105,7 @@ def test_a_frame_that_reuses_parts_looks_like_a_figure_drawn_afresh(name):
     def pixels(svg):
         image = QImage(363, 333, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
-            QSvgRenderer(svg).render(painter)
+            QSvgRenderer(svg).render(painter, image.rect().toRectF())
         return np.frombuffer(image.constBits(), np.uint8).astype(int)
 
     with printing.printing_stack(figure, paper) as stack:

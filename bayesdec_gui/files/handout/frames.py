@@ -17,14 +17,14 @@ _FONT_FAMILY = re.compile(r'(<text [^<>]* font-family="[^"]*)')
 
 
 def svg_pieces(content: bytes) -> list[str]:
-    """Return the shapes in Qt's SVG, each run of them after the group that sets its style.
+    """Return the shapes in a stretch of Qt's SVG, each run of them after the group that sets its style.
 
     Coordinates are cut to a tenth of a pixel. The outermost group, which sets Qt's defaults, is left out.
     """
     pieces: list[str] = []
-    for group in content.split(b"<g ")[2:]:
-        style, _, shapes = group[: group.index(b"</g>")].partition(b">")
-        if shapes.strip():
+    for group in content.split(b"<g ")[1:]:
+        style, _, shapes = group.partition(b"</g>")[0].partition(b">")
+        if b"<" in shapes:
             pieces += _opening(style), _shortened(shapes)
     return pieces
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline, headline
 from bayesdec_gui.analysis.inputs import scenario_inputs
-from bayesdec_gui.catalogue.handout import Wording, decision_wording, lesson_wording
+from bayesdec_gui.catalogue.handout import Wording, decision_wording
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
 from bayesdec_gui.catalogue.typed_case import is_from_data, without_typed_case
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
@@ -132,6 +132,8 @@ def _worded(variant: Analysis, is_lesson: bool) -> tuple[Wording, Analysis]:
     quick = Analysis(variant.scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
     if wording is not None:
         return wording, quick
+    from bayesdec_gui.catalogue.lesson_handout import lesson_wording  # loaded only for a lesson
+
     is_sampled = variant.scenario.learning is not None and variant.scenario.learning.is_regression
     return lesson_wording(quick if is_sampled else variant), quick if is_sampled else variant
 

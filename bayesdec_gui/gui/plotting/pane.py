@@ -56,7 +56,7 @@ class Plot(pg.GraphicsWidget):
         grid.setContentsMargins(1, 1, 1, 1)
         grid.setSpacing(0)
         grid.addItem(self.box, 0, 1)
-        for axis, row, column in ((left, 0, 0), (bottom, 1, 1)):
+        for axis, row, column in ((bottom, 1, 1), (left, 0, 0)):
             axis.linkToView(self.box)
             grid.addItem(axis, row, column)
             axis.setZValue(0.5)
