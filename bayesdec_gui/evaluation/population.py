@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.evaluation.performance import convolution, exact
-from bayesdec_gui.evaluation.performance.tilting import tilted_sampler
+from bayesdec_gui.evaluation.performance.sampler import sampler_of
 from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.rules.axis_rule import AxisRule
@@ -101,13 +101,11 @@ def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
         if not len(distribution.point_masses()):
             logs, shares = distribution.fine.with_decisive_cases()
             return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
-    parts: list[tuple[Floats, Floats]] = []
-    sampler = tilted_sampler(model.features, len(model.classes))
-    for part in sampler.weighted_cases(sampler.points_within_budget(_DRAWS, repeats=4), repeat=0):
-        progress(min(sum(each.shape[1] for each, _ in parts) / (2 * _DRAWS), 1))
-        parts.append(part)
-    logs, weights = (np.hstack(each) for each in zip(*parts, strict=True))
-    return Population(logs, weights / weights.sum(axis=1, keepdims=True))
+    sampler = sampler_of(model.features, len(model.classes))
+    progress(0.5)
+    logs, weights = sampler.weighted_cases(sampler.even_sizes(_DRAWS, repeats=4))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return Population(logs, weights)
 
 
 def row_log_likelihoods(features: Sequence[Feature], columns: Columns, dataset: Dataset, progress: Progress) -> Floats:

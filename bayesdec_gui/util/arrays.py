@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Counts = NDArray[Any]
@@ -16,6 +17,7 @@ SEED = 1763
 NEARLY_INFINITE = 1e300
 """Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
 _ONE_THREAD_WORK = 250_000  # multiplications
+_LEAST_PIECE = 24  # rows
 
 
 def log(values: Floats) -> Floats:
@@ -75,3 +77,17 @@ def product(matrix: Floats, columns: Floats) -> Floats:
     np.matmul(matrix, in_pieces(columns), out=in_pieces(result))
     result[:, whole:] = matrix @ columns[:, whole:]
     return result
+
+
+def rows_times(rows: NDArray[Any], matrix: NDArray[Any], transposed: bool = False) -> NDArray[Any]:
+    """Return `rows @ matrix` in their own precision, or its transpose, in pieces as `product` does.
+
+    A large matrix is not worth that, since its pieces would be too thin to be quick.
+    """
+    height = _ONE_THREAD_WORK // matrix.size
+    if height < _LEAST_PIECE or len(rows) <= height:
+        return matrix.T @ rows.T if transposed else rows @ matrix
+    result = np.empty((len(rows), matrix.shape[1]), rows.dtype, "F" if transposed else "C")
+    for start in range(0, len(rows), height):
+        np.matmul(rows[start : start + height], matrix, out=result[start : start + height])
+    return result.T if transposed else result

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from bayesdec_gui.evaluation.performance.envelope import Envelope
 from bayesdec_gui.evaluation.performance.result import Estimate
 from bayesdec_gui.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.rules import boundaries
@@ -23,6 +24,7 @@ _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of 
 _OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
 _ENTRIES_AT_ONCE = 400_000  # points × terms
+_LINES_AT_ONCE = 512
 _FEW_RIDGES = 4  # with more, their points overlap so much that thinning them saves time
 
 
@@ -107,6 +109,17 @@ def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:
 
 def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[Segments]:
     """Return the segments of constant action on the vertical lines at `x`, some lines at a time."""
+    if len(terms) <= _FEW_RIDGES or (envelope := Envelope.of(plane)) is None:
+        yield from _scanned_segments(plane, terms, x)
+        return
+    for start in range(0, len(x), _LINES_AT_ONCE):
+        traced = envelope.segments(chunk := x[start : start + _LINES_AT_ONCE])
+        for segments in _scanned_segments(plane, terms, chunk) if traced is None else [traced]:
+            yield segments._replace(line=segments.line + start)
+
+
+def _scanned_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[Segments]:
+    """Return the same segments for any densities and any rule, by a search along each line."""
     # Terms whose centres lie on parallel lines can share their scan points.
     ridges: dict[tuple[float, float], list[Term]] = {}
     for term in terms:
