@@ -5,7 +5,6 @@ from dataclasses import replace
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import auc_on_new_cases, evaluator_on, on_new_cases
 from bayesdec_gui.evaluation.cases import DataCases
-from bayesdec_gui.evaluation.derivation import derivation
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
 from bayesdec_gui.model.aligned_data import AlignedData
@@ -87,6 +86,8 @@ def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> Saved
     rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
     performance = evaluate(rule, cases, progress=part_of(progress, 0, 0.1))
     saved = saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
+    from bayesdec_gui.evaluation.derivation import derivation
+
     is_flattered = not _is_past_flattery(data)
     return saved.changed(
         on_new_cases=_on_new_cases(analysis, part_of(progress, 0.1, 0.9)) if is_flattered else None,

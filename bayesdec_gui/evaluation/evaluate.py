@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.outcomes import Outcomes
-from bayesdec_gui.evaluation.performance.methods import method_for
 from bayesdec_gui.evaluation.performance.result import Basis, Estimate, MethodName, Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.row_queues import outcomes_with_places, row_claims, row_queues
@@ -22,6 +21,9 @@ from bayesdec_gui.rules.scan import unresolvable_probability
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress
+
+if TYPE_CHECKING:
+    from bayesdec_gui.evaluation.performance.methods import ModelMethod
 
 Accuracy = Literal["full", "fast"]
 
@@ -68,7 +70,7 @@ def evaluate(
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
     else:
-        best = method_for(rule)
+        best = _method_for(rule)
         if accuracy == "fast" and not best.quick:
             return _on_model_population(rule, losses, cases, progress)
         estimate = best.run(losses, progress)
@@ -80,7 +82,13 @@ def is_quick_to_evaluate(rule: Rule, cases: Cases, losses: Losses | None = None)
     """Return whether `evaluate` at full accuracy is fast enough to run on the window's thread."""
     if isinstance(cases, DataCases):
         return cases.has_few_rows or (cases.sorted_by(rule) is not None and not (losses and losses.per_case))
-    return rule.axis is not None or method_for(rule).quick
+    return rule.axis is not None or _method_for(rule).quick
+
+
+def _method_for(rule: Rule) -> "ModelMethod":
+    from bayesdec_gui.evaluation.performance.methods import method_for  # a rule on one variable needs none of them
+
+    return method_for(rule)
 
 
 def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -> Performance:

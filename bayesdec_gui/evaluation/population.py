@@ -8,7 +8,6 @@ import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.evaluation.performance import convolution, exact
-from bayesdec_gui.evaluation.performance.sampler import sampler_of
 from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.rules.axis_rule import AxisRule
@@ -101,6 +100,8 @@ def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
         if not len(distribution.point_masses()):
             logs, shares = distribution.fine.with_decisive_cases()
             return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
+    from bayesdec_gui.evaluation.performance.sampler import sampler_of
+
     sampler = sampler_of(model.features, len(model.classes))
     progress(0.5)
     logs, weights = sampler.weighted_cases(sampler.even_sizes(_DRAWS, repeats=4))

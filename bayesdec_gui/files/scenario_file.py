@@ -1,7 +1,6 @@
 """Reads and writes the `.bayesdec` file, which holds a scenario as JSON."""
 
 import dataclasses
-import difflib
 import json
 import os
 import warnings
@@ -239,6 +238,8 @@ def _scenario_of(document: dict[str, Any]) -> Scenario:
     """Check the names of the present version's keys, and build their scenario."""
     for key in document:
         if key not in _KEYS:
+            import difflib
+
             similar = difflib.get_close_matches(key, _KEYS, 1)
             suggestion = f"; did you mean “{similar[0]}”?" if similar else ""
             raise ScenarioError(f"unknown key “{key}”{suggestion}")

@@ -5,7 +5,6 @@ Each window writes a draft of its own and holds a lock on it. A draft that nobod
 
 import os
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -97,7 +96,7 @@ class Autosaver(QObject):
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
-        file = _drafts_folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        file = _drafts_folder() / f"{os.urandom(16).hex()}{SUFFIX}"
         self._controller, self.draft = controller, Draft(file, _lock_for(file))
         self._save_timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._save_timer.timeout.connect(self.save_draft)

@@ -14,7 +14,6 @@ from bayesdec_gui.editing.edits import limits, losses
 from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.sheets.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
-from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
@@ -186,6 +185,8 @@ class LossSection(Section):
         return losses.youden(scenario)
 
     def _ask_for_mistake_costs(self) -> None:
+        from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
+
         MistakeCostsDialog(self.controller, self).open()
 
 

@@ -17,7 +17,6 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import variable
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
 from bayesdec_gui.util.arrays import Floats
 
 _EDGE_TOLERANCE = 1e-9  # in bin widths, so that rounding cannot drop a value on an edge into the bin below
@@ -97,6 +96,8 @@ def scatter_marks(
 
     `keys` names each class's points in the legend, unless it is empty.
     """
+    from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
+
     dataset, (x, y) = data.dataset, (data.columns[name] for name in names)
 
     def candidates() -> Candidates:
