@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Counts = NDArray[Any]
@@ -19,6 +20,7 @@ NEARLY_INFINITE = 1e300
 _ONE_THREAD_WORK = 250_000  # multiplications
 _BLOCK = 40_000  # values, which are few enough to stay in the processor's cache
 _FEW_ROWS = 12  # so few are quicker to work on than to choose among
+_LEAST_PIECE = 24  # rows
 
 
 def log(values: Floats) -> Floats:
@@ -113,3 +115,17 @@ def product(matrix: Floats, columns: Floats, least_width: int = 4) -> Floats:
     np.matmul(matrix, in_pieces(columns), out=in_pieces(result))
     result[:, whole:] = matrix @ columns[:, whole:]
     return result
+
+
+def rows_times(rows: NDArray[Any], matrix: NDArray[Any], transposed: bool = False) -> NDArray[Any]:
+    """Return `rows @ matrix` in their own precision, or its transpose, in pieces as `product` does.
+
+    A large matrix is not worth that, since its pieces would be too thin to be quick.
+    """
+    height = _ONE_THREAD_WORK // matrix.size
+    if height < _LEAST_PIECE or len(rows) <= height:
+        return matrix.T @ rows.T if transposed else rows @ matrix
+    result = np.empty((len(rows), matrix.shape[1]), rows.dtype, "F" if transposed else "C")
+    for start in range(0, len(rows), height):
+        np.matmul(rows[start : start + height], matrix, out=result[start : start + height])
+    return result.T if transposed else result

@@ -185,9 +185,8 @@ class Performance:
         """The cells of `confusion` in which the wrong class is named, or None unless every action names one."""
         if not self.losses.class_map.complete:
             return None
-        named, wrong = self.losses.class_map.class_of, np.zeros(self.confusion.shape, bool)
-        wrong[:, : len(named)] = np.arange(len(wrong))[:, None] != np.array(named)
-        return wrong
+        wrong = np.arange(len(self.confusion))[:, None] != np.array(self.losses.class_map.class_of)
+        return np.concatenate([wrong, np.zeros((len(wrong), int(self.losses.rejects)), bool)], axis=1)
 
     @property
     def reject_cells(self) -> Bools:
