@@ -88,7 +88,7 @@ class Stack(pg.GraphicsView):
 
     def clear(self) -> None:
         """Show nothing, and let go of the charts."""
-        self._charts = ()
+        self._charts, self._arranged, self._marks_region = (), (), QRegion()
         self._set_pane_count(0)
 
     def _split(self, charts: Sequence[Chart]) -> list[int]:
