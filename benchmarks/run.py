@@ -46,7 +46,7 @@ def edits(args):
 def large_edits(args):
     for what, make, target in (
         ("100 classes", partial(frames.workbench, 100), 10),
-        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 10),
+        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 8),
         ("1,000 numbers", lambda: frames.typing_a_prior(growth.with_features(1000)), 10),
         ("1,000 tables", lambda: frames.typing_a_prior(growth.with_features(1000, "table")), 10),
     ):

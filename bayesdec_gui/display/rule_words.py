@@ -64,7 +64,9 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
 
     The actions are those of the analysis, unless another `policy` is given.
     """
-    losses = analysis.losses if policy is None else policy.losses
+    if policy is None:
+        return list(analysis.cache.computed("coloured actions", lambda: coloured_actions(analysis, analysis.policy)))
+    losses = policy.losses
     return [
         *map(ColouredName, shown_actions(analysis.scenario, losses.actions), colours_of_actions(losses)),
         ColouredName("impossible", MUTED),

@@ -68,9 +68,8 @@ def _equal_risks(belief_at: BeliefAt, policy: Policy, brackets: Brackets) -> Flo
     searching = fa * fb < 0
     x = a + width * np.where(slope > 0, np.clip(fa / (fa - fb), -100, 100), 0.5)
     for _ in range(_MOST_STEPS):
-        gaps = policy.gaps(belief_at(brackets.line[unsettled], x[unsettled]))
-        columns, fx = np.arange(len(unsettled)), fb.copy()
-        fx[unsettled] = gaps[brackets.after[unsettled], columns] - gaps[brackets.before[unsettled], columns]
+        belief, fx = belief_at(brackets.line[unsettled], x[unsettled]), fb.copy()
+        fx[unsettled] = policy.leads(belief, brackets.before[unsettled], brackets.after[unsettled])
         same_side = fx * fb > 0
         damping = np.where(np.abs(fx) < np.abs(fb), 1 - fx / fb, 0.5)
         a, fa, b, fb = np.where(same_side, a, b), np.where(same_side, fa * damping, fb), x, fx

@@ -267,6 +267,18 @@ class Policy:
         """
         return self._gaps(belief, self._expected(belief))
 
+    def leads(self, belief: Belief, actions: Ints, rivals: Ints) -> Floats:
+        """Return how far an action leads a rival in each case, as a difference of their `gaps`."""
+        if len(self.regret) > _MANY_CLASSES and self.confidence_level is None:  # the other actions need not be weighed
+            posteriors = np.exp(np.maximum(belief.log_posteriors, 2 * _UNLIKELY))
+            own, other = (
+                np.einsum("kc,kc->c", self.regret.take(each, axis=1), posteriors) for each in (actions, rivals)
+            )
+            if np.minimum(own, other).min() > self._swamps_the_unlikely:
+                return np.log(other / own)
+        gaps, cases = self.gaps(belief), np.arange(len(actions))
+        return gaps[rivals, cases] - gaps[actions, cases]
+
     def _gaps(self, belief: Belief, expected: _Expected) -> Floats:
         logs, underflows = np.maximum(expected.regrets, 1e-300), expected.underflows
         np.log(logs, out=logs)

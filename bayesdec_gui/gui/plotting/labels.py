@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate, chain
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText
 
 from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.ink import Ink
@@ -73,8 +73,15 @@ class Lettering:
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetricsF(font)
         self.width = text_measure(font, _REMEMBERED)
-        self.baseline = self.metrics.ascent() - self.metrics.height() / 2
-        """The pixels from the middle of a line down to where its letters stand."""
+        self.laid_out = lru_cache(_REMEMBERED // 4)(_laid_out)
+        """Gives a text with its glyphs chosen and placed, which paints in a fraction of the time."""
+        self.half_height = math.ceil(self.metrics.height()) / 2
+
+
+def _laid_out(text: str) -> QStaticText:
+    result = QStaticText(text)
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    return result
 
 
 class LabelPlacer:
@@ -155,7 +162,8 @@ class LabelPlacer:
         elif opaque:
             painter.fillRect(rect.toAlignedRect(), background)
         painter.setPen(background if inverted else foreground)
-        if self._is_on_screen and text.isprintable() and _HAT not in text:  # text at a point needs no layout
-            painter.drawText(QPointF(rect.left() + _PADDING / 2, rect.center().y() + self._lettering.baseline), text)
+        if self._is_on_screen and text.replace("−", "-").isascii() and text.isprintable():
+            corner = QPointF(rect.left() + _PADDING / 2, rect.center().y() - self._lettering.half_height)
+            painter.drawStaticText(corner, self._lettering.laid_out(text))
         else:
             draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)

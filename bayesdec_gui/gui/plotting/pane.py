@@ -249,7 +249,9 @@ class Pane:
             return _MARGIN
         rows = 1
         if self._names_regions:
-            has_handle = any(isinstance(mark, Guide) and mark.handle and not mark.horizontal for mark in self._marks)
+            has_handle = any(
+                isinstance(mark, Guide) and mark.handle and not mark.horizontal for mark in self._marks[::-1]
+            )
             rows = 3 if chart.x_names or has_handle else 2
         return _MARGIN + rows * ROW_HEIGHT
 

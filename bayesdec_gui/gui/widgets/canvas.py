@@ -186,7 +186,8 @@ class Canvas(QWidget):
         self._drawing = drawing = Drawing(self.width(), theme_of(self), self._faces)
         if self._content is not None and self._draw is not None:
             self._draw(drawing, self._content)
-        self.setFixedHeight(max(drawing.y, self._least_height))
+        if (height := max(drawing.y, self._least_height)) != self.maximumHeight():
+            self.setFixedHeight(height)
         changes = drawing.changes_since(before)
         self.update(QRegion(self.rect()) if changes is None else changes)
 

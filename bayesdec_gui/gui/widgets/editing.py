@@ -55,7 +55,7 @@ def _edits_in(widget: QWidget) -> list[Edit]:
 
 def postponed(widget: QWidget, update: Callable[[], None]) -> bool:
     """Return whether the user is editing something in `widget`. If so, `update` is called once when that ends."""
-    if edits := _edits_in(widget):
+    if edits := _edits_in(widget) if _under_way else []:
         edits[0].waiting[update] = widget
     return bool(edits)
 

@@ -94,9 +94,8 @@ def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
         return
     samples, class_of_action = builder.samples, builder.analysis.losses.class_map.class_of
     zeros, is_visible = np.zeros(len(samples.x)), (samples.joint > 0.002 * samples.joint.max()).T.copy()
-    for low, high, action in samples.regions:
+    for part, action in samples.stretches:
         if action < len(class_of_action) and (named := class_of_action[action]) is not None:
-            part = samples.between(low, high)
             for k in is_visible[part].any(axis=0).nonzero()[0].tolist():
                 if k != named:
                     yield _shaded_area(builder, part, zeros, samples.joint[k], k)

@@ -1,7 +1,7 @@
 """Builds the parts that all charts along one variable share: series, regions, thresholds and the observation."""
 
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -55,6 +55,27 @@ _MOST_BOLD_CURVES = 30  # more would run together, unless they are thin
 _FEW_DENSITIES = 30  # are quicker to evaluate again than to keep
 _MOST_ROWS = 3  # of plots that share a figure's height; with more, the figure grows
 _LONGEST_NAME = 14  # of a variable, in the label of the observation
+
+
+def _chosen_parts(samples: Samples, values: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+    """Yield each stretch of an action's row over which it is chosen. Of many, each action's are joined, with gaps."""
+    stretches = [(part, action) for part, action in samples.stretches if action < len(values)]
+    if len(stretches) <= _MOST_BOLD_CURVES:
+        yield from ((action, samples.x[part], values[action, part]) for part, action in stretches)
+        return
+    parts_of = defaultdict[int, list[slice]](list)
+    for part, action in stretches:
+        if part.stop > part.start:
+            parts_of[action].append(part)
+    for action, parts in parts_of.items():
+        if len(parts) == 1:
+            yield action, samples.x[parts[0]], values[action, parts[0]]
+            continue
+        # Each part's last point is given twice, and the second becomes the gap.
+        points = np.array([i for part in parts for i in (*range(part.start, part.stop), part.stop - 1)])
+        y = values[action, points]
+        y[np.cumsum([part.stop - part.start + 1 for part in parts]) - 1] = np.nan
+        yield action, samples.x[points], y
 
 
 class AxisChartBuilder:
@@ -182,14 +203,8 @@ class AxisChartBuilder:
         if self.uses_bars:
             return marks
         if highlight_chosen:
-            for low, high, action in samples.regions:
-                if action < len(values):
-                    part = samples.between(low, high)
-                    marks.append(
-                        Curve(
-                            samples.x[part], values[action, part], thick, colour_id=colour_ids[action], is_answer=True
-                        )
-                    )
+            for action, x, y in _chosen_parts(samples, values):
+                marks.append(Curve(x, y, thick, colour_id=colour_ids[action], is_answer=True))
         if self.observed is not None:
             heights = quantity(self._at_observation)[:, 0].tolist()
             marks += [

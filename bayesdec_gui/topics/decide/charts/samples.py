@@ -14,6 +14,8 @@ from bayesdec_gui.util.arrays import Floats, Ints, blocks, distinct, product, ro
 _POINTS = 400
 _EVENLY = np.linspace(0, 1, 200)
 _MOST_BARS = 90
+_FEW_CLASSES = 24
+_UNLIKELY = 1e-35  # a posterior that is lost in the rounding of all but the smallest risks
 _LEAST_LOG = -746.0  # whose exponential is 0
 _LEAST_EVIDENCE, _MOST_EVIDENCE = 1e-30, 1e30  # between these, posteriors keep their digits without logarithms
 _LARGEST_LOG_LIKELIHOOD = 300  # keeps an infinite density, and its products with the losses, finite
@@ -74,11 +76,16 @@ class Samples:
     def risks(self) -> Floats:
         """R(α|x), as actions × points. It is NaN at an impossible point."""
         losses = self.rule.policy.typical_losses
-        risks = np.empty((losses.shape[1], len(self.x)))
+        if len(losses) <= _FEW_CLASSES:
+            return self.rule.policy.risks(self.posteriors)
+        risks, swamps_the_unlikely = np.empty((losses.shape[1], len(self.x))), 1e17 * _UNLIKELY * np.abs(losses).sum()
         for block in blocks(len(self.x), len(losses)):
-            # Products with a smaller posterior would be denormal numbers, which are a hundred times as slow.
-            classes = rows_above(part := self.posteriors[:, block], 1e-290)
-            risks[:, block] = product(losses[classes].T, part[classes])
+            # The second floor only keeps out denormal numbers, which are a hundred times as slow.
+            for floor in (_UNLIKELY, 1e-290):
+                classes = rows_above(posteriors := self.posteriors[:, block], floor)
+                risks[:, block] = found = product(losses[classes].T, posteriors[classes])
+                if isinstance(classes, slice) or found.min() > swamps_the_unlikely:
+                    break
         return risks
 
     @cached_property
@@ -94,6 +101,13 @@ class Samples:
     def between(self, low: float, high: float) -> slice:
         """Return the slice of the points from `low` to `high`, both included."""
         return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
+
+    @cached_property
+    def stretches(self) -> list[tuple[slice, int]]:
+        """The points of each decision region, as `between` gives them, and its action."""
+        lows, highs, actions = zip(*self.regions, strict=True) if self.regions else ((), (), ())
+        starts, stops = self.x.searchsorted(lows, "left").tolist(), self.x.searchsorted(highs, "right").tolist()
+        return [(slice(start, stop), a) for start, stop, a in zip(starts, stops, actions, strict=True)]
 
 
 def _with_columns(values: Floats, at: Ints, added: Floats) -> Floats:
