@@ -22,7 +22,7 @@ from bayesdec_gui.util.atomic import StrPath
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.util.heap import share_one_heap
-from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.loading import collection_paused, drop_import_hook
 from bayesdec_gui.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -88,6 +88,7 @@ def application(windowless: bool = False) -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise _missing_library_error(error) from None
+    drop_import_hook()
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["bayesdec"]
@@ -174,6 +175,10 @@ def run(file: str | None) -> None:
     type(window)._leaves_bookmarks = True
     window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
+    _event_loop()
+
+
+def _event_loop() -> None:
     application().exec()
 
 
@@ -216,6 +221,7 @@ def pdf_without_window(title: str, pieces: Sequence[Piece]) -> bytes:
 def handout_without_window(analysis: Analysis, vary: Sequence[str], progress: Progress) -> bytes:
     """Render a handout's page, with no need of a display."""
     application(windowless=True)
-    from bayesdec_gui.gui.plotting.printing import handout
+    with collection_paused():
+        from bayesdec_gui.gui.plotting.printing import handout
 
     return handout(analysis, vary, None, progress)

@@ -1,14 +1,16 @@
 """Places the labels on a chart so that none covers another, or touches the data."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, chain
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText
 
 from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.ink import Ink
+from bayesdec_gui.gui.plotting.shapes import is_on_screen
 from bayesdec_gui.gui.widgets.theme import Theme
 
 ROW_HEIGHT = 17
@@ -19,6 +21,7 @@ _HAT = "\u0302"
 _FROM_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _PADDING = 8  # pixels, both sides together
 _ROUND_THE_LETTERS = QMarginsF(3, 2, 3, 2)  # the part of a label that data may touch
+_REMEMBERED = 64  # texts
 _MIN_SHORTENED_LENGTH = 8  # characters, with the ellipsis
 
 
@@ -53,17 +56,45 @@ def around(place: Place, reach: float, step: float = 6.0) -> Iterator[Place]:
         radius += step
 
 
+def text_measure(font: QFont, remembered: int) -> Callable[[str], float]:
+    """Return a function that gives the width of a text, and remembers so many of them."""
+    metrics = QFontMetricsF(font)
+
+    @lru_cache(remembered)
+    def width_of(text: str) -> float:  # wrapping Qt's own method would read its docstring, which PySide is slow to make
+        return metrics.horizontalAdvance(text)
+
+    return width_of
+
+
+class Lettering:
+    """Holds the font of the labels, and measures them. It remembers the latest, since plots and frames share most."""
+
+    def __init__(self, font: QFont) -> None:
+        self.font, self.metrics = font, QFontMetricsF(font)
+        self.width = text_measure(font, _REMEMBERED)
+        self.laid_out = lru_cache(_REMEMBERED // 4)(_laid_out)
+        """Gives a text with its glyphs chosen and placed, which paints in a fraction of the time."""
+        self.half_height = math.ceil(self.metrics.height()) / 2
+
+
+def _laid_out(text: str) -> QStaticText:
+    result = QStaticText(text)
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    return result
+
+
 class LabelPlacer:
     """Paints labels inside `bounds`, away from the `ink` of the data and from earlier labels. Units are pixels."""
 
-    def __init__(self, painter: QPainter, theme: Theme, bounds: QRectF, ink: Ink) -> None:
+    def __init__(self, painter: QPainter, theme: Theme, bounds: QRectF, ink: Ink, lettering: Lettering) -> None:
         self._painter, self._theme, self._bounds, self._ink = painter, theme, bounds, ink
-        self._metrics = QFontMetricsF(painter.font())
+        self._lettering, self._is_on_screen = lettering, is_on_screen(painter)
         self._occupied: list[QRectF] = []
 
     def width(self, text: str) -> float:
         """Return the width of a label with this text, including its padding."""
-        return self._metrics.horizontalAdvance(text) + _PADDING
+        return self._lettering.width(text) + _PADDING
 
     def keep_clear(self, rect: QRectF) -> None:
         """Keep later labels out of a rectangle."""
@@ -71,8 +102,12 @@ class LabelPlacer:
 
     def shorten(self, text: str, room: float, keeps_end: bool = False) -> str:
         """Return the text, cut with an ellipsis to fit a width of `room`, or "" if too little of it would be left."""
+        if room <= _PADDING:
+            return ""
+        if self.width(text) <= room:
+            return text
         mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
-        short = self._metrics.elidedText(text, mode, room - _PADDING)
+        short = self._lettering.metrics.elidedText(text, mode, room - _PADDING)
         return short if short == text or len(short) >= _MIN_SHORTENED_LENGTH else ""
 
     def write(
@@ -127,4 +162,8 @@ class LabelPlacer:
         elif opaque:
             painter.fillRect(rect.toAlignedRect(), background)
         painter.setPen(background if inverted else foreground)
-        draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)
+        if self._is_on_screen and text.replace("−", "-").isascii() and text.isprintable():
+            corner = QPointF(rect.left() + _PADDING / 2, rect.center().y() - self._lettering.half_height)
+            painter.drawStaticText(corner, self._lettering.laid_out(text))
+        else:
+            draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)

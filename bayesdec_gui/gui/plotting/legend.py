@@ -2,14 +2,13 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple, get_args
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from bayesdec_gui.display.charts.marks import (
     Area,
@@ -26,8 +25,8 @@ from bayesdec_gui.display.charts.marks import (
     Whisker,
 )
 from bayesdec_gui.editing.sheets.colours import ColourId
-from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
-from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text, text_measure
+from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_regions, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 
@@ -70,16 +69,16 @@ class Piece(NamedTuple):
 def legend_entry(mark: Mark) -> Piece:
     """Return a mark's entry in the legend."""
     match mark:
-        case HeatMap():
-            return Piece(f"{mark.key}: {' to '.join(mark.ends)}", colour_id=mark.colour_id, swatch="ramp")
-        case IntervalBand() | Whisker():
-            return Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")
         case Curve() if mark.opacity < 1:
             return Piece(mark.key, colour_id=mark.colour_id, swatch="area")
         case Curve():
             text = f"{mark.key}, AUC {mark.auc}" if mark.shows_auc and mark.auc else mark.key
             is_thick = mark.dash != "solid" and mark.width >= 2
             return Piece(text, colour_id=mark.colour_id, swatch=mark.dash, is_thick=is_thick)
+        case HeatMap():
+            return Piece(f"{mark.key}: {' to '.join(mark.ends)}", colour_id=mark.colour_id, swatch="ramp")
+        case IntervalBand() | Whisker():
+            return Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")
         case Patch():
             return Piece(mark.key, colour_id=mark.colour_id, swatch="region")
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
@@ -110,7 +109,12 @@ def legend(chart: Chart, given: Collection[Piece] = ()) -> list[Piece]:
             (each.label, each.colour_id) for each in chart.marks if isinstance(each, Dot) and each.role == "centre"
         }
         entries = [entry for entry in entries if entry.is_shading or (entry.text, entry.colour_id) not in named]
-        entries = [entry for entry in entries if not any(_echoes(entry, each) for each in given)]
+        colours = {each.colour_id for each in given}
+        entries = [
+            entry
+            for entry in entries
+            if entry.colour_id not in colours or not any(_echoes(entry, each) for each in given)
+        ]
     entries.sort(key=lambda entry: entry.is_shading)
     if any(entry.is_thick for entry in entries):
         entries = [entry._replace(is_long=entry.swatch in get_args(Dash)) for entry in entries]
@@ -158,13 +162,18 @@ class TextBlock(pg.GraphicsWidget):
         bold.setWeight(QFont.Weight.DemiBold)
         self._regular_font, self._bold_font = font, bold
         # Whether bold or not. A drag changes few of the texts, and each layout that is tried measures them all.
-        self._measures = [lru_cache(256)(QFontMetricsF(each).horizontalAdvance) for each in (font, bold)]
+        self._measures = [text_measure(each, 256) for each in (font, bold)]
         self._content: tuple[Sequence[Piece], Sequence[Piece], float, float] | None = None
         self._theme = LIGHT
         self.text_height = 0
         """The pixels that the lines take up, as last laid out."""
         self.placed: list[tuple[Piece, QRectF]] = []
         """Each line of a sentence or an entry, with the rectangle that it fills."""
+
+    @property
+    def appearance(self) -> Hashable:
+        """All that decides how the text looks, apart from its place."""
+        return self._theme, *((piece, rect.x(), rect.y()) for piece, rect in self.placed)
 
     def _font_of(self, piece: Piece) -> QFont:
         return self._bold_font if piece.bold else self._regular_font
@@ -248,7 +257,7 @@ def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Colo
                 painter, theme, QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()), colour_id
             )
         case "region":
-            paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), colour_id, 1.5 * Shape.OPACITY)
+            paint_regions(painter, theme, [(rect.adjusted(0, -1, 0, 1), colour_id)], 1.5 * Shape.OPACITY)
         case "bar" | "area":
             painter.fillRect(
                 rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, piece.opacity if piece.swatch == "area" else 1)
