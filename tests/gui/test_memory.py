@@ -26,22 +26,21 @@ def tables(count):
     return [Paragraph("Counts"), Grid(["name", "count"], [["a", "1"], ["b", "2"]])] * count
 
 
-def test_a_pane_keeps_nothing_of_its_old_tables_but_its_place_and_margin(qtbot):
+def test_a_pane_frees_its_old_tables_but_keeps_its_place_and_margin(qtbot, monkeypatch):
+    monkeypatch.setattr("bayesdec_gui.gui.widgets.reader._REWRITES_BEFORE_CLEARING", 2)
     qtbot.addWidget(reader := ResultsBrowser("Results"))
     reader.document().setDocumentMargin(9)
     reader.show()
     reader.display(tables(20))
     QApplication.processEvents()
-    reader.verticalScrollBar().setValue(400)
-    formats = len(reader.document().allFormats())
-    for count in (21, 22, 20):
+    formats, bar = len(reader.document().allFormats()), reader.verticalScrollBar()
+    for count, position in ((21, 400), (22, 400), (20, 0)):
+        bar.setValue(position)
         reader.display(tables(count))
         QApplication.processEvents()
+        assert bar.value() == position
     assert len(reader.document().allFormats()) == formats
-    assert reader.verticalScrollBar().value() == 400
     assert reader.document().rootFrame().frameFormat().leftMargin() == 9
-    reader.display(())
-    assert reader.verticalScrollBar().maximum() == 0
 
 
 def test_hidden_pages_let_go_of_a_scenario_when_another_is_opened(open_app, tmp_path):

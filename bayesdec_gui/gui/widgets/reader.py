@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, QSignalBlocker, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -29,6 +29,7 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.widgets.working import ShownEquation, Working
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
+_REWRITES_BEFORE_CLEARING = 100  # each leaves about a kilobyte for each of its tables
 _STYLE = (
     "h4 { margin: 10px 0 2px 0; } p { margin: 2px 0 4px 0; } table { margin-bottom: 6px; } td { padding-right: 4px; }"
 )
@@ -63,6 +64,7 @@ class ResultsBrowser(QTextBrowser):
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
+        self._rewrites = 0  # since the document was last cleared
         self._opened: set[str] = set()  # the titles of the folds that are open
         self.selectionChanged.connect(self.viewport().update)
         self.anchorClicked.connect(self._follow)
@@ -220,12 +222,11 @@ class ResultsBrowser(QTextBrowser):
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
         is_alike = tags == self._tags and len(self._starts) == len(texts)
-        layout, empty_size = self.document().documentLayout(), None
-        if not is_alike:
-            # Only clear() frees the formats of the old tables. The pane is not told, so it keeps its scroll bar.
-            with QSignalBlocker(layout):
-                self.document().clear()
-            empty_size = layout.documentSize()
+        self._rewrites += not is_alike
+        # Only clear() frees the formats of old tables. It costs a second layout and the scroll position, so it waits.
+        if not is_alike and self._rewrites >= _REWRITES_BEFORE_CLEARING and scroll_position == 0:
+            self._rewrites = 0
+            self.document().clear()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
         if is_alike:
             # From the end, so that a change of length does not move the texts still to be replaced.
@@ -235,12 +236,12 @@ class ResultsBrowser(QTextBrowser):
                     cursor.setPosition(start + len(old), QTextCursor.MoveMode.KeepAnchor)
                     cursor.insertText(new)
         else:
+            cursor.select(QTextCursor.SelectionType.Document)
+            cursor.removeSelectedText()
             cursor.insertHtml(markup)
         self._fit_working()
         cursor.endEditBlock()
-        if empty_size is not None and layout.documentSize() == empty_size:  # Qt believes that it has reported this size
-            layout.documentSizeChanged.emit(empty_size)
-        if self._working.shown or not is_alike:
+        if self._working.shown:
             self.viewport().update()  # Qt repaints only the text that changed, which is a sliver of each equation
         if tags != self._tags:  # the insertion took the caret to the end, where Qt would scroll to once it is shown
             self.moveCursor(QTextCursor.MoveOperation.Start)
