@@ -106,6 +106,8 @@ class LabelPlacer:
             return ""
         if self.width(text) <= room:
             return text
+        if len(text) < _MIN_SHORTENED_LENGTH:
+            return ""
         mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
         short = self._lettering.metrics.elidedText(text, mode, room - _PADDING)
         return short if short == text or len(short) >= _MIN_SHORTENED_LENGTH else ""

@@ -69,6 +69,12 @@ class Face:
         self.advance, self.width, self.wrapped = advance, width, wrapped
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _box(left: int, top: int, width: int, height: int) -> QRect:
+    """Return a rectangle. It is shared, so do not change it: one that an edit leaves alone compares at once."""
+    return QRect(left, top, width, height)
+
+
 class _Words(NamedTuple):
     box: QRect
     flags: int
@@ -76,7 +82,7 @@ class _Words(NamedTuple):
     font: QFont
     colour: QColor
     in_full: str
-    start: QPointF | None
+    start: tuple[float, float] | None
     """Where a number starts, on its baseline. That is quicker to paint from than a box, which Qt must lay out."""
 
 
@@ -91,7 +97,7 @@ class Drawing:
 
     def fill(self, left: float, top: float, right: float, height: int, brush: QBrush | QColor) -> None:
         """Add a box whose top is `top` below the present height."""
-        self.boxes.append((QRect(round(left), round(self.y + top), round(right) - round(left), height), brush))
+        self.boxes.append((_box(round(left), round(self.y + top), round(right) - round(left), height), brush))
 
     def write(
         self,
@@ -105,7 +111,7 @@ class Drawing:
         """Add one line at the present height, shortened if it does not fit. Its tooltip then has it in full."""
         face, width = face or self.plain, round(right - left)
         shown = text if face.width(text) <= width else face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-        self._add(QRect(round(left), self.y, width, face.line), align | _MIDDLE, shown, face, colour, text)
+        self._add(round(left), width, face.line, align | _MIDDLE, shown, face, colour, text)
 
     def wrap(
         self,
@@ -124,7 +130,7 @@ class Drawing:
             flags = int(Qt.TextFlag.TextWrapAnywhere)
             bounds = face.metrics.boundingRect(QRect(0, 0, width, 0), flags, text)
         height = max(height, bounds.height() + 1)
-        self._add(QRect(round(left), self.y, width, height), align | flags | _MIDDLE, text, face, colour, text)
+        self._add(round(left), width, height, align | flags | _MIDDLE, text, face, colour, text)
         return height
 
     def changes_since(self, earlier: "Drawing | None") -> QRegion | None:
@@ -134,19 +140,30 @@ class Drawing:
         region = QRegion()
         for old, new in zip([*earlier.boxes, *earlier.words], [*self.boxes, *self.words], strict=True):
             if old != new:
-                region += old[0] | new[0]
+                region += new[0] if old[0] is new[0] else old[0] | new[0]
         return region
 
     @property
     def _outline(self) -> tuple[object, ...]:
         return self.theme, self.width, len(self.boxes), len(self.words)
 
-    def _add(self, box: QRect, flags: int, shown: str, face: Face, colour: ColourId | QColor, text: str) -> None:
+    def _add(
+        self,
+        left: int,
+        width: int,
+        height: int,
+        flags: int,
+        shown: str,
+        face: Face,
+        colour: ColourId | QColor,
+        text: str,
+    ) -> None:
         pen = colour if isinstance(colour, QColor) else self.theme.colour(colour)
         start = None
-        if _NUMBER.fullmatch(shown) and (spare := box.width() - face.advance(shown)) >= 0:
+        if _NUMBER.fullmatch(shown) and (spare := width - face.advance(shown)) >= 0:
             indent = spare if flags & RIGHT else spare / 2 if flags & CENTRE else 0
-            start = QPointF(box.x() + indent, box.y() + box.height() / 2 + face.baseline)
+            start = left + indent, self.y + height / 2 + face.baseline
+        box = _box(left, self.y, width, height)
         self.words.append(_Words(box, flags, with_hats_in_place(shown), face.font, pen, text, start))
 
 
@@ -228,4 +245,4 @@ class Canvas(QWidget):
                     if start is None:
                         painter.drawText(box, flags, shown)
                     else:
-                        painter.drawText(start, shown)
+                        painter.drawText(QPointF(*start), shown)

@@ -25,7 +25,7 @@ from bayesdec_gui.display.notation.tree import Equation
 from bayesdec_gui.gui.widgets.controls import explain_terms
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.table_links import TableLinks
-from bayesdec_gui.gui.widgets.theme import theme_of
+from bayesdec_gui.gui.widgets.theme import Theme, theme_of
 from bayesdec_gui.gui.widgets.working import ShownEquation, Working
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
@@ -59,7 +59,7 @@ class ResultsBrowser(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         # The HTML on show, as runs of tags, the texts between them, and each text's position in the document.
-        self._markup: str | None = None
+        self._closed_folds: tuple[Theme, list[str]] | None = None  # with their titles, if nothing else is on show
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
@@ -210,12 +210,14 @@ class ResultsBrowser(QTextBrowser):
         If the HTML tags are the same as before, only the texts that differ are replaced. Most edits change just a few
         numbers, and that is quicker than parsing it all again.
         """
-        colour = theme_of(self).name
-        self._blocks, self._working, self._table_links = blocks, Working(), TableLinks(colour(0))
-        markup = as_html(blocks, colour, False, self._opened, self._working.markup, self._table_links.markup)
-        if markup == self._markup and not self._working.shown:
+        theme = theme_of(self)
+        closed = [each.title for each in blocks if isinstance(each, Fold) and each.title not in self._opened]
+        self._blocks, before = blocks, self._closed_folds
+        self._closed_folds = (theme, closed) if len(closed) == len(blocks) else None
+        if before is not None and before == self._closed_folds:
             return
-        self._markup = markup
+        self._working, self._table_links = Working(), TableLinks(theme.name(0))
+        markup = as_html(blocks, theme.name, False, self._opened, self._working.markup, self._table_links.markup)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
