@@ -11,7 +11,7 @@ Frame = dict[str, list[str]]
 """The HTML of each part of the page that follows the sliders, in pieces, by the part's id."""
 
 _COORDINATES = re.compile(r' (?:d|points|c?x|c?y)="[^"<>]*"(?=[^<>]*>)')
-_FINE_DIGITS = re.compile(r"(?<=\.\d)\d+(?![\de])")
+_FINE_DIGITS = re.compile(r"(\.\d)\d+(?![\de])")
 _FONT = re.compile(r' font-\w+="[^"]*"')
 _FONT_FAMILY = re.compile(r'(<text [^<>]* font-family="[^"]*)')
 
@@ -36,7 +36,7 @@ def _opening(style: bytes) -> str:
 
 @lru_cache(maxsize=1024)
 def _shortened(shapes: bytes) -> str:
-    text = _COORDINATES.sub(lambda match: _FINE_DIGITS.sub("", match[0]), " ".join(shapes.decode().split()))
+    text = _COORDINATES.sub(lambda match: "".join(_FINE_DIGITS.split(match[0])), " ".join(shapes.decode().split()))
     if "<text " in text:  # a browser without this machine's font would otherwise fall back on a serif
         text = _FONT_FAMILY.sub(r"\1, sans-serif", text)
     return f"{text}</g>"

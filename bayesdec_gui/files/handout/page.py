@@ -102,7 +102,7 @@ def handout_page(
     affordable = _MOST_BYTES // len(packed(frames_at([()])))
     sliders = sliders_for(stated, vary, is_lesson, min(_most_frames(analysis, is_lesson), affordable))
     combinations = list(product(*(each.values for each in sliders)))
-    size = max(len(combinations) // _BATCHES, 1) if analysis.data is None else 1  # results on rows take much memory
+    size = max(len(combinations) // _BATCHES, 1) if _is_quick(analysis, is_lesson) else 1  # progress stays smooth
     starts = with_progress(range(0, len(combinations), size), progress)
     frames = [frame for start in starts for frame in frames_at(combinations[start : start + size])]
     first = frames[combinations.index(tuple(each.values[each.start] for each in sliders))]
