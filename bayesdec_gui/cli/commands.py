@@ -327,8 +327,9 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
 
 def run(words: list[str]) -> int:
     """Run the command that these arguments name, or open the window. Return the exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe would otherwise have no − or ∞
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if words and words[0] in DESCRIPTIONS:
             _progress_line.restart()
