@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.util.atomic import StrPath
+from bayesdec_gui.util.atomic import StrPath, check_not_held
 from bayesdec_gui.util.checks import ScenarioError
 
 Output = Literal["scenario", "decisions", "export"]
@@ -54,8 +54,12 @@ def _check_not_an_input(output: StrPath, scenario: Scenario | None, *inputs: Str
 
 
 def check_replaceable(output: StrPath, kind: Output, scenario: Scenario | None, *inputs: StrPath) -> None:
-    """Raise ScenarioError if writing an output of this kind would destroy an input, or a file of another kind."""
+    """Raise ScenarioError if writing an output of this kind would destroy an input, or a file of another kind.
+
+    A file that another program holds is refused here too, before the work of making its content.
+    """
     _check_not_an_input(output, scenario, *inputs)
+    check_not_held(output)
     target = Path(os.path.realpath(output))
     try:
         if not target.is_file():

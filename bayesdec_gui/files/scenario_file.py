@@ -19,6 +19,7 @@ from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import FILE_KEYS, REQUIRED_KEYS, Scenario, pinned_scenario
 from bayesdec_gui.util.atomic import StrPath, write_atomically
 from bayesdec_gui.util.checks import SIZE_LIMITS, ScenarioError, check_limit
+from bayesdec_gui.util.held_files import why_unreadable
 
 SUFFIX = ".bayesdec"
 _KEYS = list(FILE_KEYS)
@@ -76,7 +77,7 @@ def load(path: StrPath) -> Scenario:
         check_limit(len(content) / 1e6, _SIZE_LIMIT)
         return parse(content, Path(path).resolve().parent)
     except OSError as error:
-        raise ScenarioError(f"cannot read {path}: {error.strerror or error}") from error
+        raise ScenarioError(f"cannot read {path}: {why_unreadable(error)}") from error
     except ScenarioError as error:
         raise ScenarioError(f"{path}: {error}") from None
 

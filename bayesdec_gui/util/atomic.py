@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.held_files import HELD, stays_held
 
 StrPath = str | os.PathLike[str]
 
@@ -18,6 +19,12 @@ def modified_at(path: Path) -> int | None:
         return path.stat().st_mtime_ns
     except OSError:
         return None
+
+
+def check_not_held(path: StrPath) -> None:
+    """Raise ScenarioError if a file cannot be replaced because another program has it open."""
+    if stays_held(path):
+        raise ScenarioError(f"cannot write {path}: {HELD}, or choose another name")
 
 
 def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
@@ -39,7 +46,12 @@ def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
                 os.fsync(file.fileno())
             if target.is_file():
                 shutil.copymode(target, temporary)
-            temporary.replace(target)
+            try:
+                temporary.replace(target)
+            except PermissionError:
+                check_not_held(path)
+                stays_held(temporary)  # waits for a virus scanner to finish with the new file
+                temporary.replace(target)
         finally:
             with suppress(OSError):  # whatever kept it from being made is the error to report
                 temporary.unlink()

@@ -14,6 +14,7 @@ from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.util.atomic import FileVersion
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.held_files import why_unreadable
 from bayesdec_gui.util.progress import Progress, ignore_progress
 
 ROW = "row"
@@ -172,5 +173,5 @@ def as_scenario_error(message: str, also: type[Exception] = OSError) -> Iterator
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, OSError, also) as error:
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        cause = why_unreadable(error) if isinstance(error, OSError) else str(error).partition("\n")[0]
         raise ScenarioError(f"{message}: {cause}") from None
