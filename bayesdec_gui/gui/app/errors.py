@@ -7,13 +7,13 @@ import sys
 import traceback
 from contextlib import suppress
 from functools import partial
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from bayesdec_gui.gui.app.error_log import ErrorLog
 from bayesdec_gui.gui.app.recovery import Autosaver
 from bayesdec_gui.gui.app.version import version
 from bayesdec_gui.gui.widgets.preferences import settings_folder
@@ -33,8 +33,7 @@ def catch_unexpected_errors() -> None:
     """
     with suppress(OSError):  # without a log, errors are still shown
         settings_folder().mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        handler = ErrorLog(log_file())
         logging.getLogger().addHandler(handler)
         faulthandler.enable(os.dup(handler.stream.fileno()))  # type: ignore[union-attr]
     if sys.stderr is not None:
