@@ -83,3 +83,11 @@ def command(capsys):
         return (code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    """Has pytest-qt make the program's own kind of application."""
+    from bayesdec_gui.gui.app.application import Application
+
+    return Application

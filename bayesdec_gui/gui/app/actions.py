@@ -25,7 +25,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_text
 from bayesdec_gui.gui.widgets.preferences import AXES, THEMES, has_large_text, settings
 
-_Key = QKeySequence.StandardKey
+_Key, _Role = QKeySequence.StandardKey, QAction.MenuRole
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,15 @@ class _Item:
     keys: str | QKeySequence.StandardKey = ""
     finishes_typing: bool = True
     """Whether anything half typed is committed first. If that is refused, the item does not run."""
+    role: QAction.MenuRole = _Role.NoRole
+    """Its place in the application's menu on macOS, which Qt would otherwise guess from the text."""
 
 
 _NOTICES = "notices.txt"
+
+
+def _as_shown(key: QKeySequence.StandardKey) -> str:
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 class WindowCommands(NamedTuple):
@@ -102,7 +108,7 @@ class Actions:
             export.menuAction(),
             None,
             _Item("&Close window", window.close, "Ctrl+W"),
-            _Item("&Quit", window_commands.quit, "Ctrl+Q"),
+            _Item("&Quit", window_commands.quit, "Ctrl+Q", role=_Role.QuitRole),
         )
         edit = self._menu(
             "&Edit",
@@ -110,8 +116,8 @@ class Actions:
             redo,
             None,
             # Shown but not bound as shortcuts, so that a text field or the answer can handle these keys as well.
-            _Item("&Copy cells\tCtrl+C", lambda: inputs.active.copy()),
-            _Item("&Paste cells\tCtrl+V", lambda: inputs.active.paste()),
+            _Item(f"&Copy cells\t{_as_shown(_Key.Copy)}", lambda: inputs.active.copy()),
+            _Item(f"&Paste cells\t{_as_shown(_Key.Paste)}", lambda: inputs.active.paste()),
             _Item("Rename the &row", lambda: inputs.active.rename_current(row=True), "Shift+F2"),
             _Item("Rename the co&lumn", lambda: inputs.active.rename_current(row=False), "Ctrl+F2"),
             _Item("&Sweep the number", inputs.go_to_slider, "Ctrl+K"),
@@ -133,7 +139,7 @@ class Actions:
             "&Help",
             _Item("&Manual", partial(self._open_manual_for_tab, tabs), "F1"),
             _Item("&Glossary", partial(self._open_manual, "glossary.md")),
-            _Item("&About BayesDec", self._show_about),
+            _Item("&About BayesDec", self._show_about, role=_Role.AboutRole),
         )
         for menu in (file, edit, data_menu, self._view_menu(tabs, window_commands), help_menu):
             window.menuBar().addMenu(menu)
@@ -222,6 +228,7 @@ class Actions:
     def _add_item(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)
         action.setShortcut(QKeySequence(item.keys))
+        action.setMenuRole(item.role)
         self._connect(action, item)
         if item.keys:  # so that it works in a presentation too, where the menus are hidden
             self._window.addAction(action)

@@ -12,7 +12,7 @@ from bayesdec_gui.files.formats import format_of
 from bayesdec_gui.files.overwriting import check_replaceable
 from bayesdec_gui.files.readers.formats import TABLE_SUFFIXES, is_table
 from bayesdec_gui.files.scenario_file import SUFFIX, load
-from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message
+from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message, start_folder
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.gui.widgets.editing import finish_typing
@@ -38,7 +38,7 @@ class Documents:
 
     def __init__(self, controller: Controller, window: QWidget, import_table: Callable[[Path], None]) -> None:
         self._controller, self._window, self._import_table = controller, window, import_table
-        self.folder = controller.path.parent if controller.path else Path.cwd()
+        self.folder = controller.path.parent if controller.path else start_folder()
         """The folder in which file dialogs start."""
         self.example = ""
         """The name of the example that the scenario began as, if it did."""

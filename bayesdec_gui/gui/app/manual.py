@@ -1,6 +1,7 @@
 """Shows the manual that ships with the program."""
 
 import re
+import sys
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
@@ -49,6 +50,8 @@ class Manual(QDialog):
         page = page or self._history[-1].partition("#")[0]
         self._history.append(f"{page}#{anchor}")
         text, document = with_hats_in_place((manual_folder() / page).read_text("utf-8")), self._text.document()
+        if sys.platform == "darwin" and page != "commands.md":  # a terminal's Ctrl+C is the same on a Mac
+            text = text.replace("Ctrl+", "Cmd+")
         self._text.setMarkdown(text if page.endswith(".md") else f"```\n{text}\n```")
         self._fit_pictures(text)
         document.setDocumentMargin(18)

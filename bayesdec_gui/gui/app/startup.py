@@ -42,6 +42,8 @@ class DesktopError(RuntimeError):
 
 def _missing_library_error(cause: object) -> DesktopError:
     advice = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
+    if sys.platform != "linux":
+        advice = "Install PySide6-Essentials again, and check that Qt 6 supports this version of the system."
     return DesktopError(f"Qt lacks a system library ({cause}). {advice}")
 
 
@@ -95,7 +97,9 @@ def application(windowless: bool = False) -> "QApplication":
             arguments += ["-platform", "offscreen"]
         else:
             _check_linux_desktop()
-    created = QApplication(arguments)
+    from bayesdec_gui.gui.app.application import Application
+
+    created = Application(arguments)
     created.setApplicationName("BayesDec")
     created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
@@ -164,15 +168,19 @@ def run(file: str | None) -> None:
         raise
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
+    from bayesdec_gui.gui.app.application import Application
     from bayesdec_gui.gui.app.errors import catch_unexpected_errors
+    from bayesdec_gui.gui.app.requested_files import FileOpener
 
     # Python collects garbage on whichever thread is running, and Qt hangs if a worker thread destroys a widget.
     _collector = GarbageCollector(interval=0.2)
     catch_unexpected_errors()
     type(window)._leaves_bookmarks = True
     window._offer_unsaved_work_soon()
+    if isinstance(running := application(), Application):
+        FileOpener(running, unasked=window if file is None else None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
-    application().exec()
+    running.exec()
 
 
 def _show_if_unseen(error: ScenarioError) -> None:

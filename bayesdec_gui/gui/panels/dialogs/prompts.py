@@ -1,9 +1,11 @@
-"""Shows message boxes, and asks where to save a file."""
+"""Shows message boxes, and chooses where files are opened and saved."""
 
+import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bayesdec_gui.display.formats import as_sentence
@@ -32,6 +34,19 @@ def show_error(parent: QWidget | None, error: Exception) -> None:
     if text.startswith("cannot"):  # other messages may start with a file's name, whose case must not change
         text = as_sentence(text)
     show_message(parent, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.Warning)
+
+
+def start_folder() -> Path:
+    """Return the folder in which file dialogs start when no file is open: the current one, if the user chose it.
+
+    The Finder starts a program in the root folder, and Windows in the program's folder or in its own.
+    """
+    current = Path.cwd()
+    not_the_users = [os.environ.get("SYSTEMROOT"), Path(sys.executable).parent if hasattr(sys, "frozen") else None]
+    if current != current.parent and not any(current.is_relative_to(each) for each in not_the_users if each):
+        return current
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return documents if documents.is_absolute() and documents.is_dir() else Path.home()
 
 
 def path_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:

@@ -169,7 +169,9 @@ class SheetView(QTableView):
             self.paste()
         elif event.key() == Qt.Key.Key_F10:
             self._menu().popup(self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).center()))
-        elif event.key() == Qt.Key.Key_Delete:
+        elif event.key() == Qt.Key.Key_F2:  # which Qt ignores on macOS
+            self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):  # a Mac's delete key is Backspace
             self.cells.paste("0", self._selected_cells(), "Clear")
         elif event.key() in ENTER_KEYS:
             self._step_down()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
@@ -13,7 +12,7 @@ from bayesdec_gui.data.labelled_rows import Grouping
 from bayesdec_gui.display.cures import without_options
 from bayesdec_gui.files.rule_store import rule_of
 from bayesdec_gui.files.scenario_file import SUFFIX, load
-from bayesdec_gui.gui.panels.dialogs.prompts import show_error
+from bayesdec_gui.gui.panels.dialogs.prompts import show_error, start_folder
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_text
@@ -89,7 +88,7 @@ class Choices:
         menu.addAction("another scenario file…", partial(self._ask_for_scenario, toggle))
 
     def _ask_for_scenario(self, use: Callable[[OtherRule], None]) -> None:
-        folder = Path.cwd() if self._controller.path is None else self._controller.path.parent
+        folder = start_folder() if self._controller.path is None else self._controller.path.parent
         if name := QFileDialog.getOpenFileName(self._parent, "Compare with", str(folder), f"Scenarios (*{SUFFIX})")[0]:
             self._try(OtherRule(path=name), use)
 
