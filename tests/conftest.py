@@ -47,13 +47,20 @@ def only_new_objects_collected(monkeypatch):
         monkeypatch.setattr(gc, name, lambda: None)
 
 
+@pytest.fixture(scope="session")
+def application_with_fonts(qapp):
+    from bayesdec_gui.gui.app.fonts import find_fonts
+
+    find_fonts(qapp)
+
+
 @pytest.fixture(autouse=True)
 def qt_only_if_marked(request):
     """Gives a `gui` test an application and settings of its own, and fails any other that loads Qt in the fast tier."""
     if request.node.get_closest_marker("gui"):
         from PySide6.QtCore import QSettings
 
-        request.getfixturevalue("qapp")
+        request.getfixturevalue("application_with_fonts")
         folder = request.getfixturevalue("tmp_path") / "settings"
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
     had_qt = "PySide6" in sys.modules

@@ -95,7 +95,10 @@ def application(windowless: bool = False) -> "QApplication":
             arguments += ["-platform", "offscreen"]
         else:
             _check_linux_desktop()
+    from bayesdec_gui.gui.app.fonts import find_fonts
+
     created = QApplication(arguments)
+    find_fonts(created)
     created.setApplicationName("BayesDec")
     created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
