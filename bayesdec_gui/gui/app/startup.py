@@ -98,8 +98,10 @@ def application(windowless: bool = False) -> "QApplication":
         else:
             _check_linux_desktop()
     from bayesdec_gui.gui.app.application import Application
+    from bayesdec_gui.gui.app.fonts import find_fonts
 
     created = Application(arguments)
+    find_fonts(created)
     created.setApplicationName("BayesDec")
     created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
