@@ -17,6 +17,8 @@ SAMPLED = r"/estimates/\d+/(sampling|mean|interval)|/learnt_"
 # The figures that CHANGELOG.md lists as changed, each with the files that show it.
 CHANGED = {
     "/(cap|trial_rates|cut_in_use)/": ".",
+    # Two normal classes in the plane are integrated more closely, so the bounds on the error are smaller.
+    "/performance/(confusion_error|error$|risk_error|numerical)": "credit|parabola|1-gaussian",
     # The folds no longer depend on the order of the rows.
     "/(evaluation|limits/.)/cross_validated": ".",
     # A calibration agrees with its own rows by construction, and DeLong's interval is too short for few cases.

@@ -19,7 +19,8 @@ from bayesdec_gui.rules.rule_2d import Rule2D, Term
 from bayesdec_gui.util.arrays import Floats, distinct
 
 _EDGES = np.array([-8.0, -4.0, -2.0, 0.0, 2.0, 4.0, 8.0])  # of the stretches of u
-_OUTSIDE = 1e-14  # the share of a class that may lie beyond them, or be lost to rounding
+_OUTSIDE = 1e-14  # the share of a class that may lie beyond them
+_ROUNDING = 1e-9  # of a probability, from that of the largest coefficients
 _TOLERANCE, _RELATIVE_TOLERANCE = 1e-8, 1e-5  # of an action's share of a class
 _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of this
 _SIZES = 1e-6, 1e6  # of the quadratic's coefficients. Beyond these, rounding could move a boundary.
@@ -74,7 +75,7 @@ def of_two_gaussians(plane: Rule2D, losses: Losses) -> Estimate | None:
             return None
         prior = math.exp(plane.log_priors[k])
         np.add.at(confusion[k], actions, prior * fine)
-        np.add.at(errors[k], actions, prior * (error + _OUTSIDE))
+        np.add.at(errors[k], actions, prior * (error + _ROUNDING * fine + _OUTSIDE))
     risk_error = float((errors * np.abs(losses.matrix)).sum())
     return Estimate(confusion, "integration", float(errors.sum()), risk_error, errors)
 

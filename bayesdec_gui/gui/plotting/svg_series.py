@@ -90,8 +90,8 @@ class SvgSeries:
         painter.drawRect(_END_RECT)
         clip = ""
         if item.isClipped():  # Qt would state the clip again for every shape
-            x, y, width, height = item.mapRectToScene(item.clipPath().boundingRect()).getRect()
-            rect = f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}"/>'
+            box = item.mapRectToScene(item.clipPath().boundingRect())
+            rect = f'<rect x="{box.x():g}" y="{box.y():g}" width="{box.width():g}" height="{box.height():g}"/>'
             clip = f'<defs><clipPath id="clip{number}">{rect}</clipPath></defs><g clip-path="url(#clip{number})">'
         self._unwritten.append(part := _Part(clip, []))
         return part
