@@ -13,13 +13,23 @@ import pytest
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QAction, QFileOpenEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QTextBrowser
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QTextBrowser,
+    QWidget,
+)
 from shiboken6 import delete
 
 import bayesdec_gui as bd
 from bayesdec_gui.files.examples import example_file
 from bayesdec_gui.gui.app import error_log, manual, requested_files
 from bayesdec_gui.gui.app.main_window import MainWindow
+from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.prompts import start_folder
 from holding import held
 
@@ -188,3 +198,17 @@ def test_a_double_click_waits_for_an_open_question_and_a_bad_file_is_explained(o
     question.reject()
     app.wait_until(lambda: open_files() == sorted([files[0], files[2]]))
     assert [files[1].name in each for each in user.read] == [True]
+
+
+@pytest.mark.parametrize("layout", list(QDialogButtonBox.ButtonLayout)[:4], ids=lambda each: each.name)
+def test_a_dialog_opens_on_its_form_and_enter_accepts_whatever_the_order_of_its_buttons(qtbot, layout):
+    qtbot.addWidget(window := QWidget())
+    window.setStyleSheet(f"QDialogButtonBox {{ button-layout: {layout.value} }}")
+    dialog = FormDialog("Form", window)
+    dialog.submit = lambda: True
+    dialog.form.addRow(field := QLineEdit())
+    dialog.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+    dialog.open()
+    assert dialog.focusWidget() is field
+    with qtbot.waitSignal(dialog.accepted):
+        QTest.keyClick(field, Qt.Key.Key_Return)

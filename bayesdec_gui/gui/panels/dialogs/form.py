@@ -34,8 +34,10 @@ class FormDialog(QDialog):
         """Give the focus to the form. The buttons were created first, and would otherwise take it."""
         super().showEvent(event)
         if self.focusWidget() is None or self.buttons.isAncestorOf(self.focusWidget()):
-            self.buttons.buttons()[-1].setFocus()
-            self.focusNextChild()
+            self.buttons.buttons()[0].setFocus()
+            for _ in self.buttons.buttons():  # each system has its own order, so any number may lie in the way
+                if self.buttons.isAncestorOf(self.focusWidget()):
+                    self.focusNextChild()
 
     def show_problem(self, error: ScenarioError) -> None:
         """Say under the form what is wrong, and which control cures it."""
