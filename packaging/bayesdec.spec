@@ -39,9 +39,11 @@ found = Analysis(
     # Optional imports of the libraries, which a developer's environment would drag in.
     excludes=[
         *("duckdb", "hypothesis", "matplotlib", "mypy", "pandas", "PIL", "pyarrow", "pytest", "setuptools", "tkinter"),
+        *("pygments", "rich"),
         *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "pyqtgraph.examples", "pyqtgraph.opengl"),
         *("bayesdec_gui.api.classifier", "sklearn.datasets", "sklearn.ensemble"),  # the application has no Python API
         *("curses", "readline"),  # and no prompt
+        "__main__",  # PyInstaller would add it, take that for a change, and never reuse its analysis
     ],
 )
 # That record holds the path of the checkout.
@@ -63,6 +65,16 @@ if sys.platform == "linux":
     found.binaries = [each for each in kept if Path(each[0]).name not in unneeded]
     found.datas = [each for each in found.datas if Path(each[0]).name not in unneeded]
 
+if sys.platform == "win32":
+    # Windows 10 has these libraries itself. Under Wine some are stand-ins that do nothing, and must never be shipped.
+    unused = re.compile(
+        r"(?i)(^|/)(api-ms-win-[^/]*|bcryptprimitives|icuuc|mscms|ucrtbase)\.dll$"
+        r"|PySide6/translations|plugins/(generic|networkinformation|platforminputcontexts|styles|tls)"
+        r"|/(opengl32sw|Qt6Network|q(direct2d|gif|icns|pdf|tga|wbmp|webp))\.dll$"
+    )
+    found.datas = [each for each in found.datas if not unused.search(Path(each[0]).as_posix())]
+    found.binaries = [each for each in found.binaries if not unused.search(Path(each[0]).as_posix())]
+
 notices_file = root / "build" / "notices.txt"
 modules = [name for name, *_ in (*found.pure, *found.binaries)]
 shared_libraries = [Path(source) for _, source, kind in found.binaries if kind == "BINARY"]
@@ -72,9 +84,7 @@ code = PYZ(found.pure)
 
 
 def program(name, console):
-    return EXE(
-        code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, argv_emulation=not console
-    )
+    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
 
 
 programs = [program("bayesdec", console=sys.platform != "darwin")]

@@ -14,6 +14,7 @@ from PySide6.QtGui import QImageReader
 
 HERE = Path(__file__).resolve().parent
 BUILD, DIST, ICON = HERE.parent / "build", HERE.parent / "dist", HERE.parent / "resources" / "icon.svg"
+NOTICES = "_internal/bayesdec_resources/manual/notices.txt"
 
 
 def draw_icon() -> None:
@@ -41,19 +42,38 @@ def glibc_needed(folder: Path) -> str:
     return f"2.{max(map(int, re.findall(r' GLIBC_2[.]([0-9]+)', headers)))}"
 
 
+def pack_for_linux(name: str) -> str:
+    strip_symbols(folder := DIST / "BayesDec")
+    glibc = glibc_needed(folder)
+    shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
+    shutil.copy(ICON, folder / "bayesdec.svg")
+    (folder / "NOTICES.txt").symlink_to(NOTICES)
+    archive = DIST / f"{name}.tar.xz"
+    subprocess.run(["tar", "-I", "xz -T0", "-cf", archive, "-C", DIST, folder.name], check=True)
+    return f"{archive} needs glibc {glibc} or later."
+
+
+def pack_for_windows(name: str) -> str:
+    shutil.copy(DIST / "BayesDec" / NOTICES, DIST / "BayesDec" / "NOTICES.txt")
+    return shutil.make_archive(str(DIST / name), "zip", DIST, "BayesDec")
+
+
+def pack_for_macos(name: str) -> str:
+    """Pack with ditto, since Python's zip files lose the links and permissions that an application needs."""
+    archive = DIST / f"{name}.zip"
+    subprocess.run(["ditto", "-c", "-k", "--keepParent", DIST / "BayesDec.app", archive], check=True)
+    return str(archive)
+
+
 def main() -> None:
     draw_icon()
     freeze([str(HERE / "bayesdec.spec"), "--noconfirm", "--distpath", str(DIST), "--workpath", str(BUILD)])
-    if sys.platform == "linux":
-        strip_symbols(folder := DIST / "BayesDec")
-        glibc = glibc_needed(folder)
-        shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
-        shutil.copy(ICON, folder / "bayesdec.svg")
-        (folder / "NOTICES.txt").symlink_to("_internal/bayesdec_resources/manual/notices.txt")
-        name = f"BayesDec-{metadata.version('bayesdec')}-linux-{platform.machine()}"
-        archive = DIST / f"{name}.tar.xz"
-        subprocess.run(["tar", "-I", "xz -T0", "-cf", archive, "-C", DIST, folder.name], check=True)
-        print(f"{archive} needs glibc {glibc} or later.")
+    system, pack = {
+        "linux": ("linux", pack_for_linux),
+        "win32": ("windows", pack_for_windows),
+        "darwin": ("macos", pack_for_macos),
+    }[sys.platform]
+    print(pack(f"BayesDec-{metadata.version('bayesdec')}-{system}-{platform.machine().lower()}"))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,8 @@ def _system_libraries(paths: Iterable[Path]) -> Iterator[str]:
 def notices(modules: Iterable[str], binaries: Iterable[Path]) -> str:
     """Return the notices for some bundled modules, given by name, and shared libraries, given by their origin."""
     from_system = [path for path in binaries if "site-packages" not in path.parts and "python" not in path.name]
-    python_licence = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt")
+    python_folder = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
+    python_licence = min(python_folder.glob("LICENSE*.txt"))  # conda's is LICENSE_PYTHON.txt
     sections = [
         _section("Libraries in BayesDec", QT.format(version=metadata.version("PySide6-Essentials"))),
         _section(f"Python {platform.python_version()}", python_licence.read_text("utf-8")),
