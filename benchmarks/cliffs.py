@@ -1,14 +1,21 @@
-"""Search random scenarios for slow evaluations: `python benchmarks/cliffs.py [COUNT] [FIRST SEED]`."""
+"""Time `evaluate` on random scenarios: `python benchmarks/cliffs.py [COUNT] [FIRST SEED]`.
 
-import multiprocessing
+Each is the whole command, in a process of its own, beside the same command on the first example.
+"""
+
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
 import bayesdec_gui as bd
+import bulk
+from bayesdec_gui.files.examples import example_files
 
-SLOW, GIVE_UP = 3, 15  # seconds
+MEDIAN, WORST, MEGABYTES = 2, 10, 1000  # the targets
+NEAREST = 5  # runs of the baseline, whose median a scenario is compared with
 
 
 def density(random, family):
@@ -68,21 +75,33 @@ def scenario(seed):
     return made, f"{classes} classes, {actions} actions: {', '.join(words)}"
 
 
-def evaluate(made):
-    bd.evaluate(made).to_dict()
+def command(path):
+    """Return the seconds and the peak megabytes of one `evaluate`."""
+    start = time.perf_counter()
+    peak = bulk.peak_megabytes("evaluate", path)
+    return time.perf_counter() - start, peak
+
+
+def main(count=60, first=0):
+    example = example_files()[0]
+    usual, ratios, peaks = [command(example)[0] for _ in range(NEAREST)], [], []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(first, first + count):
+            made, words = scenario(seed)
+            bd.save(made, path := Path(folder, "random.bayesdec"))
+            seconds, peak = command(path)
+            usual.append(command(example)[0])
+            ratios.append(seconds / np.median(usual[-NEAREST:]))
+            peaks.append(peak)
+            print(f"seed {seed:2}: {seconds:5.2f} s {ratios[-1]:5.2f}× {peak:4.0f} MB   {words}", flush=True)
+    print(f"the first example: {np.median(usual):.2f} s")
+    for what, found, target, unit in (
+        ("median", np.median(ratios), MEDIAN, "×"),
+        (f"worst, seed {first + np.argmax(ratios)}", max(ratios), WORST, "×"),
+        (f"peak memory, seed {first + np.argmax(peaks)}", max(peaks), MEGABYTES, " MB"),
+    ):
+        print(f"{what}: {found:.3g}{unit}   target {target}{unit}: {'met' if found <= target else 'MISSED'}")
 
 
 if __name__ == "__main__":
-    count, first = (*map(int, sys.argv[1:]), 0, 0)[:2]
-    evaluate(bd.load("resources/examples/10-three-in-the-plane.bayesdec"))  # loads the libraries before any fork
-    times = []
-    for seed in range(first, first + (count or 60)):
-        made, words = scenario(seed)
-        process, start = multiprocessing.get_context("fork").Process(target=evaluate, args=(made,)), time.perf_counter()
-        process.start()
-        process.join(GIVE_UP)
-        process.kill()
-        times.append(time.perf_counter() - start)
-        if times[-1] > SLOW or process.exitcode:
-            print(f"seed {seed}: {times[-1]:.1f} s, {words}", flush=True)
-    print(f"median {np.median(times):.1f} s; {sum(each > SLOW for each in times)} of {len(times)} took over {SLOW} s")
+    main(*map(int, sys.argv[1:]))

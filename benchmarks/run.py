@@ -56,17 +56,17 @@ def large_edits(args):
 
 
 def evaluations(_):
-    """Each is the whole `evaluate` command, in a process of its own. The target is 3 s on a two-core machine."""
+    """Each is the whole `evaluate` command, in a process of its own. `cliffs.py` does the same for random ones."""
     with tempfile.TemporaryDirectory() as folder:
-        for what, scenario in (
-            ("30 Gaussian classes", growth.gaussians(30)),
-            ("a long-tailed count", growth.long_tailed_count()),
-            ("1,000 features", growth.with_features(1000)),
+        for what, scenario, target in (
+            ("30 Gaussian classes", growth.gaussians(30), 3),
+            ("a long-tailed count", growth.long_tailed_count(), None),
+            ("1,000 features", growth.with_features(1000), None),
         ):
             bd.save(scenario, path := Path(folder, "slow.bayesdec"))
             commands = (partial(bulk.peak_megabytes, "evaluate", each) for each in (path, example_files()[0]))
             ours, usual = bulk.in_turns(*commands, rounds=3)
-            report(f"evaluate {what}", ours, "the first example", usual, 3 / usual)
+            report(f"evaluate {what}", ours, "the first example", usual, target or 3 / usual)  # or else 3 s
 
 
 def peer(_):

@@ -19,7 +19,7 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.scan import unresolvable_probability
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Floats, Ints, keep_freed_memory
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress
 
@@ -68,6 +68,7 @@ def evaluate(
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
     else:
+        keep_freed_memory()
         best = method_for(rule)
         if accuracy == "fast" and not best.quick:
             return _on_model_population(rule, losses, cases, progress)

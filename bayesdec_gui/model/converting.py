@@ -32,6 +32,8 @@ def _as_plain(value: Any, depth: int = 0) -> Any:
         return value.tolist()
     checks.check_limit(depth, "levels of nesting")
     if isinstance(value, list | tuple):
+        if set(map(type, value)) == {float}:  # a large model is mostly such rows
+            return list(value)
         return [_as_plain(each, depth + 1) for each in value]
     if isinstance(value, Mapping):
         return {key: _as_plain(each, depth + 1) for key, each in value.items()}

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -44,8 +44,7 @@ class DensityRule(Rule1D):
     def value_range(self) -> tuple[float, float]:
         if not self.is_discrete:
             return -math.inf, math.inf
-        # Less than 1e-15 of a class lies beyond the quantiles that match 8 standard deviations of a normal.
-        ends = [each.quantiles(np.array([-8.0, 8.0])) for each in self.components]
+        ends = list(map(_count_range, self.components))
         return float(np.min(ends)), float(np.max(ends))
 
     @property
@@ -99,6 +98,12 @@ class DensityRule(Rule1D):
         offset = -1.5 if observed is not None and observed > middle else 1.2
         at = middle + offset * min(spread, self.spread * 2)
         return math.floor(at) + 0.5 if self.is_discrete else rounded(at, spread / 10)
+
+
+@lru_cache(maxsize=4096)
+def _count_range(density: Density) -> Floats:
+    """Return the quantiles that match 8 standard deviations of a normal, beyond which lies less than 1e-15."""
+    return density.quantiles(np.array([-8.0, 8.0]))
 
 
 def _parts_to_show(density: Density) -> list[Density]:

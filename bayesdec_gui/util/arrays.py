@@ -17,6 +17,7 @@ SEED = 1763
 NEARLY_INFINITE = 1e300
 """Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
 _ONE_THREAD_WORK = 250_000  # multiplications
+_KEPT_BLOCK = 12_000_000  # bytes
 _LEAST_PIECE = 24  # rows
 
 
@@ -91,3 +92,12 @@ def rows_times(rows: NDArray[Any], matrix: NDArray[Any], transposed: bool = Fals
     for start in range(0, len(rows), height):
         np.matmul(rows[start : start + height], matrix, out=result[start : start + height])
     return result.T if transposed else result
+
+
+def keep_freed_memory() -> None:
+    """Spare work on arrays of a few megabytes from asking the system for fresh pages for each of them.
+
+    Linux's allocator hands back every freed block that is larger than any it has handed back before, up to 32 MB. So
+    this makes one such block and frees it untouched, which costs nothing.
+    """
+    np.empty(_KEPT_BLOCK, np.uint8)

@@ -78,6 +78,17 @@ class Domain:
         if abs(value) > LARGEST or (self.above_low and value < 1 / LARGEST):
             raise ScenarioError(f"{what} is {value:g}; sizes from 1e-100 to 1e100 can be computed with")
 
+    def surely_holds(self, row: Sequence[float]) -> bool:
+        """Return whether a row lies within the bounds as a whole, which spares the slower check of each entry."""
+        if self.above_low or self.whole or not row:
+            return False
+        return max(self.low, -LARGEST) <= min(row) and max(row) <= min(self.high, LARGEST) and math.isfinite(sum(row))
+
+    def check_all(self, row: Sequence[float], what: str) -> None:
+        """Check each of some values, which `what` names alike."""
+        for value in () if self.surely_holds(row) else row:
+            self.check(value, what)
+
 
 REAL = Domain("a finite number")
 POSITIVE = Domain("greater than 0", low=0, above_low=True)
@@ -124,8 +135,7 @@ def check_matrix(
     check_count(matrix, classes, f"rows of {what}", "class")
     for name, row in zip(classes, matrix, strict=True):
         check_count(row, columns, f"entries in row “{name}” of {what}", per)
-        # A row that lies within the bounds as a whole is spared the slower check of each entry.
-        if max(domain.low, -LARGEST) <= min(row) and max(row) <= min(domain.high, LARGEST) and math.isfinite(sum(row)):
+        if domain.surely_holds(row):
             continue
         for column, value in zip(columns, row, strict=True):
             domain.check(value, f"{what} in row “{name}”, column “{column}”")
@@ -136,8 +146,7 @@ def normalized_probabilities(row: Row, what: str, hint: str = "") -> Row:
 
     Raises ScenarioError if one is negative, or if the sum is further off. In that case `hint` ends the message.
     """
-    for value in row:
-        NON_NEGATIVE.check(value, f"each of {what}")
+    NON_NEGATIVE.check_all(row, f"each of {what}")
     total = math.fsum(row)
     if abs(total - 1) > _SUM_TOLERANCE + 1e-12:
         raise ScenarioError(f"{what} sum to {total:.6g}, but must sum to 1{hint}")

@@ -12,6 +12,10 @@ _REACH = 8.0  # in normal scores; under 1e-15 of a class lies beyond
 _SCORE_COUNTS = (65, 33, 17, 9, 5)  # the most quantiles of each density that there is room for
 _WIDE_RATIO = 2.0  # a stretch whose ends' distances from a pole or 0 differ by more is cut on a log scale
 _LEAST_DISTANCE = 1e-300
+_NODES, _PROBE = (0.07, 0.5, 0.93), 0.26  # shares of a cell; a parabola through the first is furthest off at the last
+_PARABOLA_ERRORS = (2e-6, 2e-4)  # the most in a log probability, for a likely cell and for a rare one
+_PARABOLA_MASS = 1e-9  # between those, the most probability
+_NEGLIGIBLE_LOG = -60.0
 
 
 class _Stretches(NamedTuple):
@@ -65,10 +69,34 @@ class Cells:
         self._cells = _Stretches(low, high, parents.anchor)
         self.groups = np.append(pieces.cumsum() - pieces, len(low) + np.arange(self._lumps.shape[1]))
         """The first cell of each run that lies between two neighbouring quantiles."""
-        self.middles = np.hstack([self._log_masses(self._cells, 0.5), self._lumps])
+        middles = self._log_masses(self._cells, _NODES[1])
+        self.middles = np.hstack([middles, self._lumps])
         """The log probabilities from the cells' middles, as classes × cells."""
         self.wide = np.flatnonzero(high - low > (1 if self._counts else 0))
         """The cells that hold more than one value, less those with exact probabilities."""
+        self._fit_parabolas(middles)
+
+    def _fit_parabolas(self, middles: Floats) -> None:
+        """Follow each log probability across each cell by a parabola, and mark the cells in which one strays."""
+        shares = _NODES[0], _NODES[2], _PROBE
+        first, last, probe = (self._log_masses(self._cells, each) for each in shares)
+        before, after, probed = (self._offsets(self._cells, np.full(middles.shape[1], each)) for each in shares)
+        with np.errstate(all="ignore"):
+            # In a cell of two counts the last node is the middle one, and a straight line is exact.
+            falls = (first - middles) / before
+            self._bends = np.where(after > 0, ((last - middles) / after - falls) / (after - before), 0.0)
+            self._slopes = falls - self._bends * before
+            misses = np.abs(middles + probed * (self._slopes + probed * self._bends) - probe)
+            fits = misses <= (_PARABOLA_MASS / np.exp(middles.clip(_NEGLIGIBLE_LOG))).clip(*_PARABOLA_ERRORS)
+        self._slopes[~fits] = self._bends[~fits] = 0.0
+        self._is_rough = (~fits & (np.maximum(np.maximum(first, last), middles) > _NEGLIGIBLE_LOG)).any(axis=0)
+
+    def _offsets(self, cells: _Stretches, shares: Floats) -> Floats:
+        """Return how far past its cell's middle each point lies: as a share, or in whole counts."""
+        if not self._counts:
+            return shares - _NODES[1]
+        widths = cells.high - cells.low
+        return np.minimum(np.floor(shares * widths), widths - 1) - np.floor(_NODES[1] * widths)
 
     def _pieces(self, stretches: _Stretches, wanted: int, most: int) -> Ints:
         """Return how many cells to cut each stretch into: more where some class is likely, and in pairs."""
@@ -83,19 +111,26 @@ class Cells:
     def _log_masses(self, cells: _Stretches, shares: Floats | float) -> Floats:
         x, widths = cells.at(shares)
         if self._counts:
-            distinct, positions = np.unique(np.floor(x + 0.5).clip(None, cells.high - 0.5), return_inverse=True)
-            return log_densities(self._feature.per_class, distinct).take(positions, axis=1) + log(widths)
+            x = np.floor(x + 0.5).clip(None, cells.high - 0.5)
         return log_densities(self._feature.per_class, x) + log(np.abs(widths))
 
     def at(self, cells: Ints, shares: Floats) -> Floats:
         """Return the log probabilities from a point some share of the way across some `wide` cells."""
-        return self._log_masses(self._cells.only(cells), shares)
+        offsets = self._offsets(self._cells.only(cells), shares)
+        logs = self._bends.take(cells, axis=1)
+        logs *= offsets
+        logs += self._slopes.take(cells, axis=1)
+        logs *= offsets
+        logs += self.middles.take(cells, axis=1)
+        if len(rough := np.flatnonzero(self._is_rough[cells])):
+            logs[:, rough] = self._log_masses(self._cells.only(cells[rough]), shares[rough])
+        return logs
 
 
 def _edges(feature: Distribution, poles: Floats, most: int) -> Floats:
     """Return quantiles of every density, thinned where they overlap, and each point where a density jumps or turns."""
     parts = list(dict.fromkeys(part for each in feature.per_class for _, part in each.parts))
-    quantiles = np.array([each.quantiles(np.linspace(-_REACH, _REACH, _SCORE_COUNTS[0])) for each in parts])
+    quantiles = np.array([each.rough_quantiles(np.linspace(-_REACH, _REACH, _SCORE_COUNTS[0])) for each in parts])
     for count in _SCORE_COUNTS:
         by_part = [np.unique(row[np.isfinite(row)]) for row in quantiles[:, :: (_SCORE_COUNTS[0] - 1) // (count - 1)]]
         points = np.concatenate(by_part)

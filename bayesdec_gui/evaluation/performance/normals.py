@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesdec_gui.evaluation.performance.sources import LEAST_LOG, Layout
-from bayesdec_gui.evaluation.performance.tilting import NormalPair, Tilts
+from bayesdec_gui.evaluation.performance.tilting import Divergences, NormalPair, Tilts
 from bayesdec_gui.model.likelihoods.features import draw_categories
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.util import special
@@ -24,7 +24,7 @@ _MOST_ROUNDING = 1e-4  # of a log density in single precision, as a root mean sq
 _ROUNDING_MARGIN = 10
 _ENTRIES_AT_ONCE = 400_000
 _MANY_VARIABLES = 16  # with as many, no two cases tie, and double precision is slow
-_FEW_SCORES = 2**SOBOL_BITS  # are quicker to compute than to look up
+_OUTER_CELLS = 256  # of a normal, in each tail; within any other, its density changes by under 0.4%
 
 
 class _Pairs(NamedTuple):
@@ -87,19 +87,19 @@ class Normals:
         means, precisions = [each.means for each in pairs], [each.precisions for each in pairs]
         return _Pairs(tilt, own, rival, np.reshape(means, shape), np.reshape(precisions, shape))
 
-    def pairs(self, tilts: Tilts) -> _Pairs:
-        """Return the components of some tilts."""
-        classes = zip(tilts.own.tolist(), tilts.rival.tolist(), strict=True)
+    def pairs(self, own: Ints, rival: Ints) -> _Pairs:
+        """Return the components of the tilts between some classes and their rivals."""
+        classes = zip(own.tolist(), rival.tolist(), strict=True)
         return self._stacked([(i, a, b) for i, each in enumerate(classes) for a, b in self._nearest(*each)])
 
     def axes(self, own: int, rival: int) -> Floats:
         """Return the axes of two normals' `NormalPair`."""
         return self._pair(own, rival).axes / self._unit[:, None]
 
-    def divergences(self, tilts: Tilts) -> Floats:
-        """Return the Kullback-Leibler divergence of each tilt from its own class, at its nearest component."""
-        pairs = self.pairs(tilts)
-        return np.minimum.reduceat(pairs.divergences(tilts.t[pairs.tilt]), _starts(pairs.tilt))
+    def divergences(self, own: Ints, rival: Ints) -> Divergences:
+        """Return the divergences of the tilts between some classes and their rivals, each at its nearest component."""
+        pairs = self.pairs(own, rival)
+        return lambda t: np.minimum.reduceat(pairs.divergences(t[pairs.tilt]), _starts(pairs.tilt))
 
     def sources(self, tilts: Tilts) -> "_Sources":
         """Return the classes and these tilts, ready to be drawn from."""
@@ -123,7 +123,7 @@ class _Sources:
     """Draws a Gaussian feature from every source."""
 
     def __init__(self, normals: Normals, tilts: Tilts) -> None:
-        pairs, (count, size) = normals.pairs(tilts), normals.means.shape
+        pairs, (count, size) = normals.pairs(tilts.own, tilts.rival), normals.means.shape
         t, means, precisions = pairs.tilted(tilts.t[pairs.tilt])
         self._classes, self._count = int(normals.class_of[-1]) + 1, count
         source_of = np.append(normals.class_of, self._classes + pairs.tilt)
@@ -233,9 +233,22 @@ class _Sources:
 
 def _normal_scores(digits: NDArray[np.uint16], random: "np.random.Generator") -> Floats:
     """Return the normal quantile at a random place in the cell that each point's digits name."""
-    if digits.size <= _FEW_SCORES:
-        return special.ndtri((digits + random.uniform(1e-9, 1 - 1e-9, digits.shape)) / 2**SOBOL_BITS)
-    return _normal_scores(np.arange(2**SOBOL_BITS, dtype=np.uint16), random).take(digits)
+    starts, widths = _score_cells()
+    within, cells = random.uniform(1e-9, 1 - 1e-9, (len(digits), 1)), digits.astype(np.intp)
+    scores = widths.take(cells)
+    scores *= within
+    scores += starts.take(cells)
+    outer = np.nonzero(np.isnan(scores))
+    scores[outer] = special.ndtri((cells[outer] + random.uniform(1e-9, 1 - 1e-9, len(outer[0]))) / 2**SOBOL_BITS)
+    return scores
+
+
+@functools.cache
+def _score_cells() -> tuple[Floats, Floats]:
+    """Return where each of many equally likely cells of a normal starts, and its width, or NaN if it is far out."""
+    edges = special.ndtri(np.linspace(0, 1, 2**SOBOL_BITS + 1))
+    edges[:_OUTER_CELLS] = edges[-_OUTER_CELLS:] = np.nan
+    return edges[:-1], np.diff(edges)
 
 
 def _powers(x: NDArray[np.floating]) -> NDArray[np.floating]:

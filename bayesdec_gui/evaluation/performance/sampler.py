@@ -15,7 +15,7 @@ from bayesdec_gui.evaluation.performance.tabled import Tabled
 from bayesdec_gui.evaluation.performance.tilting import NO_TILTS, Tilts, rival_count, tilts_towards
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.util.arrays import SEED, Floats, Ints
+from bayesdec_gui.util.arrays import SEED, Floats, Ints, Singles, rows_times
 
 LEAST_LOG_DENSITY = -60.0
 """A density further below its source's is raised to this, so that products of it do not underflow."""
@@ -39,14 +39,13 @@ class Repeat:
         digits = np.split(layout.digits(random), np.cumsum([size for size, _ in features])[:-1])
         self._draws: list[Draws] = [each.draw(layout, own, random) for (_, each), own in zip(features, digits, strict=True)]
         self._layout, self._rounding = layout, sum(each.rounding for _, each in features)
-        self.counts = layout.sizes.astype(np.float32)
-        """What to multiply the sources' densities by, to get the number of cases that are expected near a case."""
-        self.counts[:classes] *= np.exp(-sum(each.log_totals for each in self._draws))
+        self._counts = layout.sizes.astype(np.float32)
+        self._counts[:classes] *= np.exp(-sum(each.log_totals for each in self._draws))
 
     def weighed(self) -> Iterator[Weighed]:
         """Yield the densities of all the cases in single precision, some cases at a time."""
         source = self._layout.source
-        step = _power_of_2(np.clip(_ENTRIES_AT_ONCE // len(self.counts), *_CASES_AT_ONCE))
+        step = _power_of_2(np.clip(_ENTRIES_AT_ONCE // len(self._counts), *_CASES_AT_ONCE))
         for start in range(0, len(source), step):
             cases = slice(start, start + step)
             logs = self._draws[0].rough(cases)
@@ -55,9 +54,13 @@ class Repeat:
             # No source is vastly likelier than the one that drew a case, so this spares a search for the greatest.
             units = logs[np.arange(len(logs)), source[cases]]
             logs -= units[:, None]
-            np.exp(np.maximum(logs, np.float32(LEAST_LOG_DENSITY), out=logs), out=logs)
+            np.exp(logs.clip(LEAST_LOG_DENSITY, -LEAST_LOG_DENSITY, out=logs), out=logs)
             rounding = (np.abs(units) - LEAST_LOG_DENSITY) * ((len(self._draws) + 2) * _SINGLE_ROUNDING)
             yield Weighed(cases, logs, units, rounding + 2 * self._rounding)
+
+    def expected(self, weighed: Weighed) -> Singles:
+        """Return the density of all the repeat's cases at some of them, in the units of their `densities`."""
+        return rows_times(weighed.densities, self._counts[:, None])[:, 0]
 
     def log_likelihoods(self, cases: Ints) -> Floats:
         """Return some cases' log-likelihoods in double precision, as classes × cases, less a term that all share."""
@@ -96,7 +99,7 @@ class Sampler:
         likeness = np.sort(logs - logs[own, own], axis=2)[:, :, _LEAST_POINTS * 9 // 10].T
         likeness[own, own] = -np.inf
         rivals = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
-        return tilts_towards(rivals, lambda tilts: np.sum([each.divergences(tilts) for each in self._features], axis=0))
+        return tilts_towards(rivals, [each.divergences for each in self._features])
 
     def even_sizes(self, points: int, repeats: int) -> Ints:
         """Share about `points` cases among the classes, and as many among the tilts.
@@ -123,7 +126,7 @@ class Sampler:
         """
         repeat = self.repeat(self.layout(sizes), 0)
         logs = repeat.distinct_log_likelihoods()
-        log_counts = [np.log(each.densities @ repeat.counts, dtype=float) + each.log_units for each in repeat.weighed()]
+        log_counts = [np.log(repeat.expected(each), dtype=float) + each.log_units for each in repeat.weighed()]
         weights, is_possible = logs - np.concatenate(log_counts), logs.max(axis=0) > -np.inf
         np.exp(weights, out=weights, where=(is_seen := weights > -600))  # exp is slow where it underflows
         weights[~is_seen] = 0.0

@@ -1,25 +1,26 @@
 """Estimates a confusion matrix in many dimensions, by seeded quasi-Monte Carlo."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from bayesdec_gui.evaluation.performance.allocation import allocated
 from bayesdec_gui.evaluation.performance.result import Estimate, Performance
-from bayesdec_gui.evaluation.performance.sampler import sampler_of
-from bayesdec_gui.evaluation.performance.tallying import NEGLIGIBLE, Tally
+from bayesdec_gui.evaluation.performance.sampler import Sampler, sampler_of
+from bayesdec_gui.evaluation.performance.tallying import NEGLIGIBLE, Tally, tallied
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
-from bayesdec_gui.util.arrays import SEED
+from bayesdec_gui.util.arrays import SEED, Floats, Ints
+from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.quasi_random import ShiftedSobol, half_width
 from bayesdec_gui.util.threads import map_in_threads
 
 _REPEATS = 16
 _POINTS = 2**15  # in one repeat, over all classes, and as many again over their tilts
-_ALLOCATED = 0.7  # of those points, if they are put where one rule needs them
 _UNSEEN_WITH_TILTS = 1e-12
 _UNSEEN_CASES = 5  # a region in which this many cases are expected escapes them all less than 1% of the time
 _ROUNDING = 2e-6  # of a probability, through its weights' single precision
@@ -34,17 +35,40 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
         yield {name: x for feature, uniforms in by_feature for name, x in feature.draw_cases(k, uniforms).items()}
 
 
+def _totals(sampler: Sampler, policy: Policy, priors: Floats, losses: Losses, progress: Progress) -> tuple[Ints, Floats]:
+    """Return the size of each source, and the weights that each repeat gives to the classes and actions.
+
+    Without tilts every rule meets the same cases. The rule of the likeliest class, which results set beside any
+    other, is then tallied in the same pass and kept.
+    """
+    tallies, sizes = [Tally(policy, priors)], sampler.even_sizes(_POINTS, _REPEATS)
+    likeliest, kept = Policy(Losses.of_matrix(1 - np.eye(len(priors)))), _kept_likeliest(sampler, tuple(priors))
+    if sampler.tilts:
+        sizes = allocated(sampler, sizes, tallies[0], priors, losses.matrix)
+    elif policy.adjustment is not None or not np.array_equal(policy.losses.matrix, likeliest.losses.matrix):
+        tallies += [] if kept else [Tally(likeliest, priors)]
+    elif kept and policy.confidence_level is None:
+        return sizes, kept[0]
+    layout, repeats = sampler.layout(sizes), []
+    for each in map_in_threads(lambda i: tallied(sampler.repeat(layout, 1 + i), tallies), range(_REPEATS)):
+        repeats.append(each)
+        progress(len(repeats) / _REPEATS)
+    own, *others = map(np.array, zip(*repeats, strict=True))
+    kept += others
+    return sizes, own
+
+
+@functools.lru_cache(maxsize=1)
+def _kept_likeliest(sampler: Sampler, priors: Row) -> list[Floats]:
+    """Return the list that keeps the totals of the likeliest class's rule, once they are known."""
+    return []
+
+
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
     """Estimate the confusion matrix, with 99% error bounds from the spread of independently scrambled repeats."""
     sampler, priors = sampler_of(model.features, len(model.classes)), np.array(model.priors)
-    tally, sizes = Tally(policy, priors), sampler.even_sizes(_POINTS, _REPEATS)
-    if sampler.tilts:
-        sizes = allocated(sampler, sizes, _ALLOCATED * sizes.sum(), tally, priors, losses.matrix)
-    layout, totals = sampler.layout(sizes), np.empty((_REPEATS, *policy.losses.matrix.shape))
-    for i, each in enumerate(map_in_threads(lambda i: tally.totals(sampler.repeat(layout, 1 + i)), range(_REPEATS))):
-        totals[i] = each
-        progress((i + 1) / _REPEATS)
-    totals[totals < NEGLIGIBLE] = 0.0
+    sizes, totals = _totals(sampler, policy, priors, losses, progress)
+    totals = np.where(totals < NEGLIGIBLE, 0.0, totals)
     # A class's shares are ratios. They are taken over all the repeats, since the ratio within a small one is biased.
     totals /= totals.sum(axis=2, keepdims=True).mean(axis=0).clip(1e-300)
     shares = totals.mean(axis=0)

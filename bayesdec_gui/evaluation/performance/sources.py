@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdec_gui.evaluation.performance.tilting import Tilts
+from bayesdec_gui.evaluation.performance.tilting import Divergences, Tilts
 from bayesdec_gui.util.arrays import Floats, Ints, Singles
 from bayesdec_gui.util.quasi_random import SOBOL_BITS, sobol_digits
 
@@ -72,8 +72,8 @@ class Tiltable(Protocol):
     def dimensions(self) -> int:
         """How many uniform numbers a draw takes."""
 
-    def divergences(self, tilts: Tilts) -> Floats:
-        """Return the Kullback-Leibler divergence of each tilt from its own class."""
+    def divergences(self, own: Ints, rival: Ints) -> Divergences:
+        """Return the divergences of the tilts between some classes and their rivals."""
 
     def sources(self, tilts: Tilts) -> Sources:
         """Return the classes and these tilts, ready to be drawn from."""

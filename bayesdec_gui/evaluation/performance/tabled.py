@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.evaluation.performance.cells import Cells
 from bayesdec_gui.evaluation.performance.sources import LEAST_LOG, Layout
-from bayesdec_gui.evaluation.performance.tilting import Tilts
+from bayesdec_gui.evaluation.performance.tilting import Divergences, Tilts
 from bayesdec_gui.model.likelihoods.features import Distribution, Table
 from bayesdec_gui.util.arrays import Floats, Ints, Singles, log, log_sum
 
 _LEAST_TILTED_LOG = -1e6  # keeps the digits of a difference of two logs
-_NEGLIGIBLE_LOG = -100.0  # exp is slow where it underflows
+_NEGLIGIBLE_LOG = -80.0  # exp is slow where it underflows
 _POWER_STEPS = 8
 
 
@@ -34,18 +34,25 @@ class Tabled:
             assert isinstance(feature, Table)
             self.logs = log(_in_order(np.array(feature.likelihoods)))
 
-    @functools.cached_property
-    def _coarse(self) -> Floats:
-        return self.logs if self.cells is None else np.logaddexp.reduceat(self.logs, self.cells.groups, axis=1)
+    def divergences(self, own: Ints, rival: Ints) -> Divergences:
+        """Return the divergences of the tilts between some classes and their rivals, from coarser cells."""
+        coarse = self.logs if self.cells is None else np.logaddexp.reduceat(self.logs, self.cells.groups, axis=1)
+        starts, steps = (np.maximum(each, LEAST_LOG).astype(np.float32) for each in _line(coarse, own, rival))
 
-    def divergences(self, tilts: Tilts) -> Floats:
-        """Return the Kullback-Leibler divergence of each tilt from its own class."""
-        logs = np.maximum(_tilted(self._coarse, tilts), _NEGLIGIBLE_LOG)
-        return (np.exp(logs) * (logs - np.maximum(self._coarse[tilts.own], _LEAST_TILTED_LOG))).sum(axis=1)
+        def at(t: Floats) -> Floats:
+            logs = starts + t.astype(np.float32)[:, None] * steps
+            tops = logs.max(axis=1)
+            masses = np.exp(np.maximum(logs - tops[:, None], _NEGLIGIBLE_LOG))
+            totals = masses.sum(axis=1)
+            return t * np.einsum("tc,tc->t", masses, steps) / totals - tops - np.log(totals)
+
+        return at
 
     def sources(self, tilts: Tilts) -> "_Sources":
         """Return the classes and these tilts, ready to be drawn from."""
-        return _Sources(self, _tilted(self.logs, tilts))
+        starts, steps = _line(self.logs, tilts.own, tilts.rival)
+        tilted = starts + tilts.t[:, None] * steps
+        return _Sources(self, tilted - log_sum(tilted.T)[:, None])
 
 
 def _in_order(table: Floats) -> Floats:
@@ -59,21 +66,25 @@ def _in_order(table: Floats) -> Floats:
     return table[:, np.argsort(scores, kind="stable")]
 
 
-def _tilted(logs: Floats, tilts: Tilts) -> Floats:
-    """Return each tilt's log probability of each cell. Classes that share no cell are never confused, or tilted."""
-    own, rival = logs[tilts.own], logs[tilts.rival]
-    is_shared = (own > _LEAST_TILTED_LOG) & (rival > _LEAST_TILTED_LOG)
-    with np.errstate(invalid="ignore"):
-        tilted = np.where(is_shared, own + tilts.t[:, None] * (rival - own), -np.inf)
-    tilted = np.where(is_shared.any(axis=1, keepdims=True), tilted, own)
-    return tilted - log_sum(tilted.T)[:, None]
+def _line(logs: Floats, own: Ints, rival: Ints) -> tuple[Floats, Floats]:
+    """Return the start and the step of each tilt's logs in each cell, which are start + t × step up to a constant.
+
+    A tilt keeps to the cells that both classes have. Classes that share none are never confused, and are not tilted.
+    """
+    ours, theirs = logs[own], logs[rival]
+    is_shared = (ours > _LEAST_TILTED_LOG) & (theirs > _LEAST_TILTED_LOG)
+    steps = np.subtract(theirs, ours, out=np.zeros(ours.shape), where=is_shared)
+    return np.where(is_shared | ~is_shared.any(axis=1, keepdims=True), ours, -np.inf), steps
 
 
 def _running(logs: Floats, first: int) -> tuple[Floats, Floats]:
     """Return each row's running share plus its number from `first` on, all in one rising list, and the rows' totals."""
-    running = np.exp(np.maximum(logs, _NEGLIGIBLE_LOG)).cumsum(axis=1)
+    running = np.exp(np.maximum(logs, _NEGLIGIBLE_LOG).astype(np.float32)).astype(float)
+    np.cumsum(running, axis=1, out=running)
     totals = running[:, -1].copy()
-    return (running / totals[:, None] + np.arange(first, first + len(logs))[:, None]).ravel(), totals
+    running /= totals[:, None]
+    running += np.arange(first, first + len(logs))[:, None]
+    return running.ravel(), totals
 
 
 class _Table(NamedTuple):
@@ -110,7 +121,7 @@ class _Sources:
         exact, rough = logs - tops, np.empty((len(tops), len(logs) + self._tilted.shape[1]), np.float32)
         rough[:, : len(logs)] = np.maximum(exact, LEAST_LOG).T
         np.subtract(self._tilted, tops.astype(np.float32)[:, None], out=rough[:, len(logs) :])
-        return _Table(exact, rough, tops, np.concatenate([running, self._tilts_running]), np.log(totals))
+        return _Table(exact, rough, tops, np.concatenate([[0.0], running, self._tilts_running]), np.log(totals))
 
     def _random_table(self, cells: Cells, random: "np.random.Generator") -> _Table:
         # Neighbours take mirrored points, so that the slope of a density cancels between them.
@@ -127,17 +138,18 @@ class _Sources:
         within = random.random(len(layout.source)).clip(1e-8, 1 - 1e-8)
         keys = (layout.position + within) / layout.sizes[layout.source] + layout.source
         order = layout.first + (digits[0] >> layout.spare_bits)
-        found = table.running.searchsorted(keys)
-        return _Draws(table, self._cells, (found - layout.source * len(table.tops))[order], keys[order])
+        places = np.interp(keys, table.running, np.arange(len(table.running), dtype=float))
+        places = (places - layout.source * len(table.tops))[order]
+        return _Draws(table, self._cells, places.astype(np.intp), places)
 
 
 class _Draws(NamedTuple):
-    """Holds each case's cell, and the place in the table's running shares that chose it."""
+    """Holds each case's cell, and the same plus the share of the way across it at which the case lies."""
 
     table: _Table
     cells: Cells | None
     chosen: Ints
-    keys: Floats
+    places: Floats
 
     @property
     def log_totals(self) -> Floats:
@@ -150,11 +162,12 @@ class _Draws(NamedTuple):
         return self.table.exact.take(self.chosen[cases], axis=1).T
 
     def distinct(self) -> Floats:
+        if self.cells is not None and self.chosen.max() < len(self.cells.wide) == self.cells.wide[-1] + 1:
+            logs = self.cells.at(self.chosen, self.places - self.chosen)  # spares the slow filling in of columns
+            return np.subtract(logs, self.table.tops[self.chosen], out=logs).T
         logs = self.table.exact.take(self.chosen, axis=1)
         if self.cells is not None:
             cases = np.flatnonzero(np.isin(self.chosen, self.cells.wide))
-            chosen, keys, running = self.chosen[cases], self.keys[cases], np.append(0.0, self.table.running)
-            place = chosen + keys.astype(np.intp) * len(self.table.tops)
-            shares = (keys - running[place]) / (running[place + 1] - running[place])
-            logs[:, cases] = self.cells.at(chosen, shares) - self.table.tops[chosen]
+            chosen = self.chosen[cases]
+            logs[:, cases] = self.cells.at(chosen, self.places[cases] - chosen) - self.table.tops[chosen]
         return logs.T

@@ -5,6 +5,8 @@ so each gets the action that it would get alone.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,22 +64,43 @@ class Tally:
             actions[doubts] = self._exact_actions(repeat, weighed.cases.start + doubts)
         return actions
 
-    def totals(self, repeat: Repeat) -> Floats:
-        """Return the weight of each class (rows) that gets each action (columns). A row sums to about 1."""
-        totals, doubts, doubted_weights = np.zeros(self._policy.losses.matrix.shape), [], []
-        for weighed in repeat.weighed():
-            densities, weights = weighed.densities[:, : len(totals)], 1 / (weighed.densities @ repeat.counts)
-            near, is_sure = self._choices(weighed, densities)
-            totals += _sums(near, weights * is_sure, densities)
-            unsure = np.flatnonzero(~is_sure)
-            unsure = unsure[densities[unsure].max(axis=1) > NEGLIGIBLE]
-            doubts.append(weighed.cases.start + unsure)
-            doubted_weights.append(densities[unsure] * weights[unsure, None])
-        cases, weights = np.concatenate(doubts), np.concatenate(doubted_weights)
+    def of_sure_cases(self, weighed: Weighed, weights: Singles) -> "_Part":
+        """Add up those of some cases whose actions are beyond doubt, and set the others aside."""
+        densities = weighed.densities[:, : len(self._priors)]
+        near, is_sure = self._choices(weighed, densities)
+        unsure = np.flatnonzero(~is_sure)
+        unsure = unsure[densities[unsure].max(axis=1) > NEGLIGIBLE]
+        doubted = densities[unsure] * weights[unsure, None]
+        return _Part(_sums(near, weights * is_sure, densities), weighed.cases.start + unsure, doubted)
+
+    def of_doubts(self, repeat: Repeat, cases: Ints, weights: Singles) -> Floats:
+        """Add up the cases that were set aside, given their weights as cases × classes."""
+        totals = np.zeros(self._policy.losses.matrix.shape)
         for start in range(0, len(cases), _DOUBTS_AT_ONCE):
             part = slice(start, start + _DOUBTS_AT_ONCE)
             totals += self._policy.tally(self._exact_actions(repeat, cases[part]), weights[part].T)
         return totals
+
+
+class _Part(NamedTuple):
+    """Holds the totals of some cases, with the positions and the weights of those that are left out of them."""
+
+    totals: Floats
+    doubts: Ints
+    weights: Singles
+
+
+def tallied(repeat: Repeat, tallies: Sequence[Tally]) -> list[Floats]:
+    """Return for each tally the weight of each class (rows) that gets each action. A row sums to about 1."""
+    parts: list[list[_Part]] = [[] for _ in tallies]
+    for weighed in repeat.weighed():
+        weights = 1 / repeat.expected(weighed)
+        for tally, own in zip(tallies, parts, strict=True):
+            own.append(tally.of_sure_cases(weighed, weights))
+    return [
+        sum(totals, tally.of_doubts(repeat, np.concatenate(doubts), np.concatenate(weights)))
+        for tally, (totals, doubts, weights) in zip(tallies, (zip(*own, strict=True) for own in parts), strict=True)
+    ]
 
 
 def _sums(near: Bools, weights: Singles, densities: Singles) -> Floats:

@@ -6,7 +6,7 @@ Each class gets several tilts, at set distances, so that one of them lies near a
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,9 @@ _MOST_TILTS = 160  # each needs draws of its own, and each draw is weighed by al
 _MOST_WORK = 2500  # tilts × variables, beyond which weighting each draw would take too long
 _LARGEST_TILT = 200.0
 _BISECTIONS = 11
+
+Divergences = Callable[[Floats], Floats]
+"""Takes how far each of some tilts goes, and returns its Kullback-Leibler divergence from its own class."""
 
 
 class Tilts(NamedTuple):
@@ -40,17 +43,18 @@ def rival_count(classes: int, variables: int) -> int:
     return max(min(classes - 1, _MOST_RIVALS, most_tilts // (classes * len(_DISTANCES))), int(classes == 2))
 
 
-def tilts_towards(rivals: Ints, divergences: Callable[[Tilts], Floats]) -> Tilts:
+def tilts_towards(rivals: Ints, features: Sequence[Callable[[Ints, Ints], Divergences]]) -> Tilts:
     """Find the tilts that lie at the set distances from their classes, or the furthest where none does.
 
-    `rivals` is classes × rivals, and `divergences` gives each tilt's Kullback-Leibler divergence from its own class.
+    `rivals` is classes × rivals. Each of `features` gives one feature's divergences, from the own and rival classes.
     """
     own, rival = np.repeat(np.arange(len(rivals)), rivals.shape[1] * len(_DISTANCES)), rivals.repeat(len(_DISTANCES))
+    divergences = [each(own, rival) for each in features]
     wanted = np.tile(_DISTANCES, rivals.size) ** 2 / 2
     low, high = np.full(len(own), math.log(1e-9)), np.full(len(own), math.log(_LARGEST_TILT))
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        is_short = divergences(Tilts(own, rival, np.exp(middle))) < wanted
+        is_short = np.sum([each(np.exp(middle)) for each in divergences], axis=0) < wanted
         low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
     return Tilts(own, rival, np.exp(low))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.model.likelihoods.density import Density, FitDomain, FitSettings, Probability, Tails
 from bayesdec_gui.util import special
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import Domain, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.optimize import minimize_between
@@ -17,6 +17,10 @@ _MAX_COUNT = 1e9
 _STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are accurate to rounding
 _FEW_QUANTILES = 1000  # for more, a table of the tails is cheaper than bisecting each from the start
 _MOST_KNOTS = 16_000  # the rows of that table; a wider count is bisected between two of them
+_EVERY_COUNT_TO = 256  # beyond this, quantiles are guessed from counts that are 1% apart
+_GUESSED_COUNTS = np.append(np.arange(_EVERY_COUNT_TO), np.round(_EVERY_COUNT_TO * 1.01 ** np.arange(1200)))
+_GUESSED_WIDTHS = np.gradient(_GUESSED_COUNTS)
+_GUESSED_TOTAL = 1e-3
 
 
 def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
@@ -25,6 +29,8 @@ def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
     Large x go through Stirling's series, because x log(rate) and log x! would cancel each other's digits.
     """
     direct = x * np.log(rate) - rate - special.gammaln(x + 1)
+    if np.all(x < _STIRLING_FROM):
+        return direct
     log_ratio = np.where(x > rate / 2, np.log1p((x - rate) / rate), np.log(x / rate))
     series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
     stirling = (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series
@@ -53,19 +59,48 @@ class _Counts(Density, frozen=True):
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
         """Return the smallest count x with P(X ≤ x) ≥ `below`, found by bisection."""
         low = np.full_like(below, self.support[0] - 1)
-        high = np.full_like(below, min(self.support[1], math.ceil(2 * self._search_scale() + 200)))
+        high = np.full_like(below, self._highest)
         if below.size > _FEW_QUANTILES:
             knots, lower_tails, upper_tails = _tails_at_knots(self, float(high.max()))
             after = np.where(below < above, lower_tails.searchsorted(below), (-upper_tails).searchsorted(-above))
             after = after.clip(1, len(knots) - 1)
             low, high = knots[after - 1], knots[after]
+        elif (guesses := self._guessed_brackets(below, above)) is not None:
+            is_high_enough = self._reaches(guesses, below, above)
+            low, high = np.where(is_high_enough[0], low, guesses[0]), np.where(is_high_enough[1], guesses[1], high)
         while (is_open := high - low > 1).any():
-            middle, is_low = np.ceil((low + high) / 2)[is_open], below[is_open] < above[is_open]
-            lower_tail, upper_tail = self.tails(middle)
-            is_high_enough = np.where(is_low, lower_tail >= below[is_open], upper_tail <= above[is_open])
+            middle = np.ceil((low + high) / 2)[is_open]
+            is_high_enough = self._reaches(middle, below[is_open], above[is_open])
             low[is_open] = np.where(is_high_enough, low[is_open], middle)
             high[is_open] = np.where(is_high_enough, middle, high[is_open])
         return high
+
+    def _reaches(self, x: Floats, below: Floats, above: Floats) -> Bools:
+        lower_tail, upper_tail = self.tails(x)
+        return np.where(below < above, lower_tail >= below, upper_tail <= above)
+
+    def _guessed_brackets(self, below: Floats, above: Floats) -> Floats | None:
+        """Return a count that is probably just under each quantile, and one that probably reaches it.
+
+        They come from adding up probabilities, which is far quicker than the tails. It is None if the count is too
+        narrow for its size to be added up from a few values.
+        """
+        x = _GUESSED_COUNTS[: _GUESSED_COUNTS.searchsorted(self._highest) + 1]
+        masses = np.exp(self.log_density(x)) * _GUESSED_WIDTHS[: len(x)]
+        if not abs(masses.sum() - 1) < _GUESSED_TOTAL:
+            return None
+        beyond = np.append(masses[:0:-1].cumsum()[::-1], 0.0)
+        after = np.where(below < above, masses.cumsum().searchsorted(below), (-beyond).searchsorted(-above))
+        is_sparse = after >= _EVERY_COUNT_TO  # a sum then reaches halfway to the next of these counts
+        return np.append(-1.0, x.clip(None, self._highest)).take([after, after + 1 + is_sparse], mode="clip")
+
+    def rough_quantiles(self, scores: Floats) -> Floats:
+        guesses = self._guessed_brackets(special.ndtr(scores), special.ndtr(-scores))
+        return self.quantiles(scores) if guesses is None else guesses[1]
+
+    @property
+    def _highest(self) -> float:
+        return float(min(self.support[1], math.ceil(2 * self._search_scale() + 200)))
 
     def _search_scale(self) -> float:
         """Return the mean, or more for a long tail. Quantiles are sought up to twice this, plus 200."""
@@ -198,7 +233,7 @@ class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
         # This is shape / trials times a binomial probability, written as Poisson terms as `Binomial` does.
         trials, total = x + self.shape, self.mean + self.shape
         log_product = _log_poisson(x, trials * (self.mean / total))
-        log_product += _log_poisson(np.full_like(x, self.shape), trials * (self.shape / total))
+        log_product += _log_poisson(np.array(self.shape, float), trials * (self.shape / total))
         return np.log(self.shape / trials) + log_product - _log_poisson(trials, trials)
 
     def _tails(self, x: Floats) -> Tails:

@@ -225,6 +225,10 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
         with np.errstate(all="ignore"):
             return np.clip(self._quantiles(special.ndtr(scores), special.ndtr(-scores)), -_MAX_QUANTILE, _MAX_QUANTILE)
 
+    def rough_quantiles(self, scores: Floats) -> Floats:
+        """Return values near the `quantiles`, for a family in which those are slow to find exactly."""
+        return self.quantiles(scores)
+
     def _shifted(self, by: float, step: float, *names: str) -> Self:
         """Return a copy with `by`, rounded to the decimal place of `step`, added to each named parameter."""
         by = rounded(by, step)

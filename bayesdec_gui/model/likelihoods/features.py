@@ -25,6 +25,7 @@ from bayesdec_gui.util.numerals import exact_text
 
 MOST_REPEATS = checks.SIZE_LIMITS["features"]
 _REPEATS = checks.Domain(f"a whole number from 1 to {MOST_REPEATS:,}", 1, MOST_REPEATS, whole=True)
+_FEW_COUNTS = 64
 _FEW_DENSITIES = 6  # are quicker to evaluate one by one
 
 Value = float | str
@@ -309,11 +310,7 @@ class Distribution(Feature, frozen=True, tag="distribution", omit_defaults=True)
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = columns[self.name]
-        if self.per_class[0].counts and x.ndim == 1:  # counts repeat, and their probabilities are slow to compute
-            distinct, positions = np.unique(x, return_inverse=True)
-            values = log_densities(self.per_class, distinct).take(positions, axis=1)
-        else:
-            values = log_densities(self.per_class, x)
+        values = log_densities(self.per_class, x)
         tied_poles = (values == np.inf).sum(axis=0) > 1
         if tied_poles.any():
             # ∞ / ∞ has no value, so such a point takes the posterior from just inside the support.
@@ -373,18 +370,25 @@ def draw_categories(shares: Sequence[float], uniforms: Floats) -> Ints:
 
 def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
     """Return the log of each density at each x, as densities × cases."""
+    if densities[0].counts and x.ndim == 1 and len(x) > _FEW_COUNTS:  # they repeat, and are slow to compute
+        distinct, positions = np.unique(x, return_inverse=True)
+        return np.array([density.log_density(distinct) for density in densities]).take(positions, axis=1)
     normals = [each for each in densities if isinstance(each, Normal)]
     if len(normals) == len(densities) > _FEW_DENSITIES and x.ndim == 1:
         return normal_log_densities(normals, x)
     return np.array([density.log_density(x) for density in densities])
 
 
+def is_resolvable(centre: float, spread: float) -> bool:
+    """Return whether a spread spans some hundreds of floats at its centre, and is far from underflow and overflow."""
+    return max(1e-13 * abs(centre), 1e-200) < spread < 1e200
+
+
 def check_resolvable(density: Density, owner: str) -> None:
     """Raise a ScenarioError that names `owner` if a density is too narrow or too large for floating point."""
     for _, part in density.parts:
         centre, spread = centre_and_spread(part)
-        # The spread must span some hundreds of floats at the centre, and be far from underflow and overflow.
-        if not (math.isfinite(spread) and max(1e-13 * abs(centre), 1e-200) < spread < 1e200):
+        if not is_resolvable(centre, spread):
             fault = "narrow" if max(spread, abs(centre)) < 1e200 else "large"
             raise ScenarioError(
                 f"the {part.family_name()} of {owner} is too {fault} for 16-digit numbers; "

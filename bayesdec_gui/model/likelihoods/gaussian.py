@@ -19,6 +19,7 @@ from bayesdec_gui.model.likelihoods.features import (
     Variable,
     check_resolvable,
     draw_categories,
+    is_resolvable,
     measurement,
 )
 from bayesdec_gui.model.program import Program
@@ -49,7 +50,7 @@ class MultivariateNormal(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     @property
     def sds(self) -> Floats:
         """The standard deviation of each variable, as a new array."""
-        return np.sqrt(np.diagonal(self.covariance))
+        return np.sqrt([row[i] for i, row in enumerate(self.covariance)])
 
     @property
     def correlations(self) -> Floats:
@@ -89,13 +90,14 @@ class MultivariateNormal(msgspec.Struct, frozen=True, forbid_unknown_fields=True
         for name, value, row in zip(names, self.mean, self.covariance, strict=True):
             checks.REAL.check(value, f"the mean of “{name}” in {owner}")
             checks.check_count(row, names, f"row “{name}” of the covariance of {owner}", "name")
-            for entry in row:
-                checks.REAL.check(entry, f"row “{name}” of the covariance of {owner}")
+            checks.REAL.check_all(row, f"row “{name}” of the covariance of {owner}")
         for i, name in enumerate(names):
             checks.POSITIVE.check(self.covariance[i][i], f"the variance of “{name}” in the covariance of {owner}")
-            check_resolvable(Normal(self.mean[i], math.sqrt(self.covariance[i][i])), f"“{name}” in {owner}")
+            if not is_resolvable(self.mean[i], sd := math.sqrt(self.covariance[i][i])):
+                check_resolvable(Normal(self.mean[i], sd), f"“{name}” in {owner}")
         # Judged on correlations, so that units never decide whether a covariance is acceptable.
-        correlations = self.correlations
+        matrix = np.array(self.covariance)
+        correlations = matrix / np.outer(self.sds, self.sds)
         asymmetry = np.abs(correlations - correlations.T)
         if asymmetry.max() > _MAX_ASYMMETRY:
             pair = " and ".join(f"“{names[int(i)]}”" for i in np.unravel_index(asymmetry.argmax(), asymmetry.shape))
@@ -107,7 +109,8 @@ class MultivariateNormal(msgspec.Struct, frozen=True, forbid_unknown_fields=True
                 f"the covariance of {owner} is singular or impossible: “{names[size - 1]}” is correlated "
                 f"perfectly, or more than perfectly, with {', '.join(f'“{name}”' for name in names[: size - 1])}"
             )
-        matrix = np.array(self.covariance)
+        if (matrix == matrix.T).all():
+            return self
         return type(self)(self.mean, tuple(map(tuple, ((matrix + matrix.T) / 2).tolist())))
 
 

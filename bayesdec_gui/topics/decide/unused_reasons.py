@@ -11,6 +11,7 @@ from bayesdec_gui.rules.odds import odds_cuts
 from bayesdec_gui.rules.policy import TIE, Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Matrix
+from bayesdec_gui.util.games import bounds_on_value
 
 _SOLVER_TOLERANCE = 1e-9  # a lead smaller than this may be only the linear program's rounding
 
@@ -103,6 +104,9 @@ def _is_best_somewhere(excess: Matrix) -> bool:
             crossings = ((table[1] - table[1][:, None]) / (slope[:, None] - slope)).ravel()
         p = crossings[(crossings > 0) & (crossings < 1)]
         return bool(((table[1] + p[:, None] * slope).max(axis=1, initial=-np.inf) < -TIE).any())
+    low, high = bounds_on_value(table)
+    if high < -_SOLVER_TOLERANCE or low >= -_SOLVER_TOLERANCE:
+        return high < -_SOLVER_TOLERANCE
     from scipy.optimize import linprog  # slow to import, and seldom needed
 
     # The unknowns are the posteriors and a bound on the excess over every rival. The bound is minimised.
