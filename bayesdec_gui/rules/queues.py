@@ -45,7 +45,8 @@ class Claims(NamedTuple):
             gains = least - risks[counted]
             # A case that gets no action, or that the confidence rule rejects, is not decided by its risks.
             gains[~(gains > TIE * np.abs(least)) | (chosen < 0) | (chosen >= len(risks))] = 0.0
-            return cls(gains, np.where(np.isin(chosen, counted), first_least(others), chosen))
+            is_counted = np.equal.outer(counted, chosen).any(axis=0)
+            return cls(gains, np.where(is_counted, first_least(others), chosen))
 
     @classmethod
     def under(cls, policy: Policy, posteriors: Floats, columns: Columns, chosen: np.ndarray) -> Self:
@@ -113,11 +114,19 @@ class Queues:
     def _in_line(self, j: int, gains: Floats) -> tuple[Ints, Floats]:
         """Return the rows that gain, by group and then in order of merit, with how many cases are ahead of each."""
         rows = np.flatnonzero(gains > 0)
-        steps, groups = np.floor(np.log(gains[rows]) * GAIN_STEPS + 0.5), self.groups[j][rows]
-        order = np.lexsort([*(-each[rows] for each in reversed(self.ties)), -steps, groups])
-        rows, groups = rows[order], groups[order]
-        ahead = np.cumsum(self.sizes[rows]) - self.sizes[rows]
-        return rows, ahead - ahead[np.searchsorted(groups, groups)]
+        steps = np.floor(np.log(gains[rows]) * GAIN_STEPS + 0.5)
+        # One sort by all the keys is several times as slow, and a search for prices fills the queues at every trial.
+        order = np.argsort(-steps)
+        rows, steps = rows[order], steps[order]
+        if len(equal := np.flatnonzero(steps[1:] == steps[:-1])):
+            is_tied = np.zeros(len(rows), bool)
+            is_tied[equal] = is_tied[equal + 1] = True
+            tied = rows[is_tied]
+            rows[is_tied] = tied[np.lexsort([tied, *(-each[tied] for each in reversed(self.ties)), -steps[is_tied]])]
+        lengths = np.bincount(groups := self.groups[j][rows])
+        rows = rows[np.argsort(groups.astype(np.min_scalar_type(len(lengths))), kind="stable")]
+        ahead = np.cumsum(sizes := self.sizes[rows]) - sizes
+        return rows, ahead - ahead[np.repeat(np.cumsum(lengths) - lengths, lengths)]
 
     def _price(self, j: int, gains: Floats, most: float) -> Floats:
         """Return for each case the gain midway between its group's last winner and first loser, or 0 if none loses."""
