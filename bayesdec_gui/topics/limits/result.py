@@ -102,8 +102,11 @@ def confidences_of(analysis: Analysis) -> list[float]:
     ]
 
 
-def limit_report(analysis: Analysis) -> LimitReport:
-    """Return how the rule stands against the scenario's limits, of which it must have some."""
+def limit_report(analysis: Analysis, with_costs: bool = True) -> LimitReport:
+    """Return how the rule stands against the scenario's limits, of which it must have some.
+
+    Their costs take one more solution for each limit.
+    """
     limits = analysis.limits
     assert limits is not None
     solution, has_cases = analysis.need(limits.solution), not isinstance(limits.cases, NoCases)
@@ -119,7 +122,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
     elif not isinstance(solution.obstacle, NoCases):
         performance = analysis.need(performance_on(analysis, limits.cases))
     if solution.obstacle is None and is_solved:
-        costs = analysis.peek(limits.added_risk)
+        costs = analysis.peek(limits.added_risk) if with_costs else None
         if (expected := known_on_new_cases(analysis)) is not None:
             held_out = expected.performance
     obstacle, data = obstacle_of(analysis), analysis.data

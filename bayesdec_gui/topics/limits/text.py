@@ -26,9 +26,9 @@ _MOST_GROUPS_UNFOLDED = 8
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
 
-def _named_report(analysis: Analysis) -> LimitReport:
+def _named_report(analysis: Analysis, with_costs: bool = True) -> LimitReport:
     """Return the report on the limits, with each one's class or action as people read it."""
-    report = limit_report(analysis)
+    report = limit_report(analysis, with_costs)
     named = [each._replace(limit=shown_limit(analysis.scenario, each.limit)) for each in report.standings]
     return replace(report, standings=named)
 
@@ -77,7 +77,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
 @when_ready("Limits")
 def limit_ticks(analysis: Analysis) -> list[Block]:
     """Return a tick or a cross for each limit, with only what must be known to rely on it."""
-    report = _named_report(analysis)
+    report = _named_report(analysis, with_costs=False)
     is_at_an_example = not report.are_counted and bool(analysis.policy.counts or analysis.losses.per_case)
     if report.basis is None or (is_at_an_example and report.obstacle is None and not analysis.policy.has_fixed_cuts):
         return limit_blocks(analysis)  # which is a sentence or two on why there are no rates
