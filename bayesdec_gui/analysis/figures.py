@@ -79,7 +79,8 @@ def evaluator_on(analysis: Analysis, cases: Cases) -> Evaluator:
     if has_gaps if analysis.policy.has_fixed_cuts else analysis.scenario.limits:
         from bayesdec_gui.solving.cross_validation import cross_validate  # loaded only where it is needed
 
-        cross_validation = partial(cross_validate, analysis.rule, analysis.scenario.limits)
+        solution = None if analysis.limits is None else analysis.limits.solution
+        cross_validation = partial(cross_validate, analysis.rule, analysis.scenario.limits, solution=solution)
     return Evaluator(
         analysis.rule,
         analysis.line,

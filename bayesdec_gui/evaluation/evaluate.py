@@ -108,6 +108,8 @@ def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progre
 def _outcomes(actions: Ints | Places, population: Population, losses: Losses) -> Outcomes:
     rows = population.rows
     assert rows is not None
+    if losses.per_case and not losses.are_known(rows.extras).all():
+        raise ScenarioError("the losses of some rows have no finite value")
     if isinstance(actions, Places):
         return outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
     return Outcomes.of(rows, actions, rows.extras, losses)
@@ -148,10 +150,6 @@ def performance_of_rows(
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.
     """
-    rows = population.rows
-    assert rows is not None
-    if losses.per_case and not losses.are_known(rows.extras).all():
-        raise ScenarioError("the losses of some rows have no finite value")
     outcomes = _outcomes(actions, population, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 

@@ -1,6 +1,7 @@
 """States each limit as a linear condition on the table of true classes and actions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -84,12 +85,12 @@ class Constraint:
         """Return the share of all cases by which the count is above what is allowed."""
         return float((self.coefficients * confusion).sum())
 
-    @property
+    @cached_property
     def coefficients(self) -> Floats:
         """The table whose products with the joint probabilities add up to 0 or less if the constraint holds."""
         return self.counted - self.allowed * (1 + ROUNDING) * self.among
 
-    @property
+    @cached_property
     def price_table(self) -> Floats:
         """What a price of 1 adds to each loss. Terms that every action shares are left out, as they change nothing."""
         return self.coefficients if self.limit.is_among_chosen else self.counted.astype(float)

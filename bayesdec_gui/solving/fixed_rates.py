@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,18 +15,20 @@ from bayesdec_gui.model.saved_rule import Count
 from bayesdec_gui.rules.adjustment import Adjustment, Prices
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.in_groups import PricesInGroups
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.solving import blind_spots, groups
 from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.solving.counting import Counter, counter_of
 from bayesdec_gui.solving.counts import with_counts
 from bayesdec_gui.solving.cut_search import best_cuts
 from bayesdec_gui.solving.flat_stretches import cuts_in_flat_stretches
 from bayesdec_gui.solving.group_cuts import GroupCutSearch
-from bayesdec_gui.solving.group_prices import GroupCounter, GroupPriceSearch
+from bayesdec_gui.solving.group_prices import GroupPriceSearch
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle
 from bayesdec_gui.solving.outcome_search import best_actions
-from bayesdec_gui.solving.price_search import CaseCounter, Figures, Measure, PriceSearch
+from bayesdec_gui.solving.price_search import Figures, Measure, PriceSearch
 from bayesdec_gui.solving.solution import LimitSolution
 from bayesdec_gui.solving.tie_breaking import with_ties_broken
 from bayesdec_gui.util.arrays import Floats
@@ -45,6 +47,8 @@ class FixedRateSearch:
     cases: Cases
     counts: tuple[Count, ...]
     """The counts that every rule which is tried must keep to."""
+    prefers_prices: bool = False
+    """Whether to go straight to prices, which may be 0, and take plain cuts only if none are found."""
 
     def adjusted(self, adjustment: Adjustment | None) -> Rule:
         """Return the rule under an adjustment, and under the counts."""
@@ -81,8 +85,7 @@ class FixedRateSearch:
         if solution.obstacle is not None or not (are_rows or blind_spots.can_be_dodged(constraints, self.rule)):
             return solution
         rule = self.adjusted(solution.adjustment)
-        performance = evaluate(rule, self.cases, None, "fast", progress)
-        own = groups.performances(rule, self.cases, constraints, progress, performance)
+        performance, own = groups.performances(rule, self.cases, constraints, progress, "fast")
         obstacle: Obstacle
         if reason := blind_spots.why_empty(constraints, performance.confusion):
             # If it took the limits to leave every case undecided, looser ones are the cure.
@@ -103,18 +106,19 @@ class FixedRateSearch:
         checked_on = [unseen if each.confidence else self.cases for each in constraints]
         waiting = staying_at(progress, 0)
         rule = self.adjusted(None)
-        unlimited = {
-            on: groups.performances(rule, on, constraints, waiting, evaluate(rule, on, progress=waiting))
-            for on in {self.cases, *checked_on}
-        }
-        if all(
-            each.excess(unlimited[on][j].confusion) <= 0
-            for j, each in enumerate(constraints)
-            for on in (checked_on[j], self.cases)
+
+        @cache
+        def unlimited(cases: Cases) -> list[Performance]:
+            return groups.performances(rule, cases, constraints, waiting).by_constraint
+
+        if not self.prefers_prices and all(
+            each.excess(unlimited(on)[j].confusion) <= 0
+            for cases in ([self.cases] * len(constraints), checked_on)
+            for j, (each, on) in enumerate(zip(constraints, cases, strict=True))
         ):
             return LimitSolution(constraints=constraints)
         if any(each.group for each in constraints):
-            return self._in_groups(constraints, checked_on, progress)
+            return self._in_groups(constraints, checked_on, progress, start)
         found: Adjustment | None = None
         is_complete = True
         if (line := self.score_line) is not None:
@@ -145,7 +149,7 @@ class FixedRateSearch:
         line = self._axis
         if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
             return prices
-        if self.rule.policy.confidence_level is not None or self.counts:
+        if self.rule.policy.confidence_level is not None or self.counts or (prices and self.prefers_prices):
             return prices
         cuts = best_cuts(line, constraints, progress, self.cases.data).cuts
         if cuts is None or prices is None:
@@ -153,9 +157,12 @@ class FixedRateSearch:
         return min((prices, cuts), key=lambda each: self._performance(each, self.cases).risk)
 
     def _in_groups(
-        self, constraints: tuple[Constraint, ...], checked_on: list[Cases], progress: Progress
+        self, constraints: tuple[Constraint, ...], checked_on: list[Cases], progress: Progress, start: Adjustment | None
     ) -> LimitSolution:
-        """Solve limits of which some hold in each group: by cuts for each if a score alone decides, or by prices."""
+        """Solve limits of which some hold in each group: by cuts for each if a score alone decides, or by prices.
+
+        Prices are sought only from those of `start`, if it has any for the groups.
+        """
         assert isinstance(self.cases, DataCases)
         named = list(dict.fromkeys(each.group for each in constraints if each.group))
         if (line := self.score_line) is not None and len({each.column for each in named}) == 1:
@@ -164,17 +171,16 @@ class FixedRateSearch:
                 return LimitSolution(cuts, constraints, None, search.is_complete)
         rule, waiting = self.adjusted(None), staying_at(progress, 0.5)
         count = sum(each.group is None for each in constraints)
-        # Under a count, one group's price moves the others' cases too, so each trial counts every row.
-        counter = CaseCounter if self.counts else partial(GroupCounter, groups=named)
         counters = {
-            each: counter(rule, each.row_population(rule, waiting))
+            each: counter_of(rule, each.row_population(rule, waiting), named)
             for each in {self.cases, *checked_on}
             if isinstance(each, DataCases)
         }
-        on_all_rows = partial(self._counted, constraints[:count], checked_on[:count], counters, waiting)
-        shared = PriceSearch(rule, constraints[:count], on_all_rows, is_exact=False).on_data(None, precision=0.01)
+        if not isinstance(start, PricesInGroups):
+            on_all_rows = partial(self._counted, constraints[:count], checked_on[:count], counters, waiting)
+            start = PriceSearch(rule, constraints[:count], on_all_rows, is_exact=False).on_data(None, precision=0.01)
         measure = partial(self._counted, constraints, checked_on, counters, waiting)
-        prices = GroupPriceSearch(rule, constraints, measure, is_exact=False).from_shared(shared)
+        prices = GroupPriceSearch(rule, constraints, measure, is_exact=False).starting_from(start)
         return LimitSolution(prices, constraints, Clash() if prices is None else None, prices is not None)
 
     def _or_cuts_where_flat(self, prices: Adjustment | None, constraints: Sequence[Constraint]) -> Adjustment | None:
@@ -194,7 +200,7 @@ class FixedRateSearch:
         accurate: Measure = partial(self._under_model, constraints, waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
         counters = {
-            each: CaseCounter(rule, each.population(rule, waiting))
+            each: counter_of(rule, each.population(rule, waiting))
             for each in (() if is_exact else {self.cases, *checked_on})
         }
         measure = accurate if is_exact else partial(self._counted, constraints, checked_on, counters, waiting)
@@ -206,7 +212,7 @@ class FixedRateSearch:
 
         def is_safe(prices: Prices) -> bool:
             return all(
-                each.excess(counters[on].count(prices, [each.group])[1][each.group]) <= 0
+                each.excess(counters[on].count(prices)[1][None]) <= 0
                 for each, on in zip(constraints, checked_on, strict=True)
                 if on is not self.cases
             )
@@ -219,7 +225,7 @@ class FixedRateSearch:
         self,
         constraints: Sequence[Constraint],
         checked_on: list[Cases],
-        counters: Mapping[Any, CaseCounter | GroupCounter],
+        counters: Mapping[Any, Counter],
         progress: Progress,
         prices: Prices,
     ) -> Figures:
@@ -228,8 +234,7 @@ class FixedRateSearch:
         The fits to the folds part cases that the rule itself cannot, so meeting a limit on them is not enough.
         """
         progress(0.0)
-        named = {None, *(each.group for each in constraints)}
-        counted = for_new_groups = {cases: counter.count(prices, named) for cases, counter in counters.items()}
+        counted = for_new_groups = {cases: counter.count(prices) for cases, counter in counters.items()}
         if prices.named_groups:
             for_new_groups = {cases: counter.without_groups(prices) for cases, counter in counters.items()}
         confusions = []

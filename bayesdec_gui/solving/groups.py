@@ -5,11 +5,12 @@ The limit's own constraint stays. It is on the rule for a group that was never s
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.evaluation.cases import Cases, DataCases
-from bayesdec_gui.evaluation.evaluate import evaluate, outcomes_of
+from bayesdec_gui.evaluation.evaluate import Accuracy, evaluate, outcomes_of
 from bayesdec_gui.evaluation.groups import groups_among, in_group
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.aligned_data import AlignedData
@@ -53,27 +54,37 @@ def in_each_group(constraints: Sequence[Constraint], data: AlignedData, priors: 
     return tuple(found)
 
 
+class Performances(NamedTuple):
+    """Holds how a rule does against some constraints. Only the rates count, so rows are charged the typical losses."""
+
+    overall: Performance
+    by_constraint: list[Performance]
+    """The same on the cases that each constraint is on."""
+
+
 def performances(
     rule: Rule,
     cases: Cases,
     constraints: Sequence[Constraint],
     progress: Progress = ignore_progress,
-    overall: Performance | None = None,
-) -> list[Performance]:
-    """Return, for each constraint, how a rule does on the cases that it is on. `overall` is that on all, if known."""
-    overall = for_new_groups = overall or evaluate(rule, cases, progress=progress)
-    if not any(each.group for each in constraints):
-        return [overall] * len(constraints)
-    assert isinstance(cases, DataCases)
-    if rule.policy.named_groups:
-        for_new_groups = evaluate(rule.in_groups({}), cases, None, "fast", progress)
-    outcomes, priors = outcomes_of(rule, cases, progress), np.array(rule.model.priors)
+    accuracy: Accuracy = "full",
+) -> Performances:
+    """Return how a rule does on all of some cases, and on those that each constraint is on."""
     groups = {each.group for each in constraints if each.group}
+    if not isinstance(cases, DataCases) or not (groups or rule.policy.losses.per_case):
+        overall = evaluate(rule, cases, None, accuracy, progress)
+        return Performances(overall, [overall] * len(constraints))
+    outcomes, priors = outcomes_of(rule, cases, progress), np.array(rule.model.priors)
+    outcomes = replace(outcomes, losses=replace(outcomes.losses, per_case=()))
+    overall = for_new_groups = outcomes.performance(priors, cases.basis)
+    if rule.policy.named_groups and any(each.is_for_new_groups for each in constraints):
+        for_new_groups = performances(rule.in_groups({}), cases, (), progress).overall
     by_group = {group: in_group(outcomes, group, priors, cases.basis)[1] for group in groups}
-    return [
+    own = [
         by_group[each.group] if each.group else for_new_groups if each.is_for_new_groups else overall
         for each in constraints
     ]
+    return Performances(overall, own)
 
 
 def standings(rule: Rule, cases: DataCases, constraints: Sequence[Constraint]) -> tuple[SavedGroupLimit, ...]:
@@ -88,6 +99,6 @@ def standings(rule: Rule, cases: DataCases, constraints: Sequence[Constraint]) -
             SavedConfidence(each.confidence, each.shortfall),
             each.stands_alone,
         )
-        for each, own in zip(constraints, performances(rule, cases, constraints), strict=True)
+        for each, own in zip(constraints, performances(rule, cases, constraints).by_constraint, strict=True)
         if each.group is not None
     )

@@ -77,5 +77,5 @@ def _with_margins(
             return solution
         counted_on = rates.cases if isinstance(solution.adjustment, Cuts) else unseen
         rule = rates.adjusted(solution.adjustment)
-        confusions = [each.confusion for each in groups.performances(rule, counted_on, constraints)]
+        confusions = [each.confusion for each in groups.performances(rule, counted_on, constraints).by_constraint]
     return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)

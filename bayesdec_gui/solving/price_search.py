@@ -4,19 +4,13 @@ The prices are Lagrange multipliers. Cutting planes on the concave dual find the
 them if the rates are smooth, and otherwise each in turn is set to the least price that meets its limit.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.evaluation.population import Population
-from bayesdec_gui.evaluation.row_queues import row_queues
-from bayesdec_gui.rules.adjustment import NamedGroup, Prices
-from bayesdec_gui.rules.bayes import bayes_update
-from bayesdec_gui.rules.policy import IMPOSSIBLE
-from bayesdec_gui.rules.queues import Claims
+from bayesdec_gui.rules.adjustment import Prices
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
@@ -28,6 +22,7 @@ _LEAST_RATE_SCALE = 1e-4  # keeps the linear program well scaled when a limit is
 _HIGHEST_DUAL_PRICE = 1e4
 _HIGHEST_PRICE = 1e90  # an overconfident model's posteriors take a price this large to overturn
 _LOWEST_PRICE, _FIRST_PRICE = 1e-90, 1e-3
+_A_LITTLE_LOWER = 0.9
 _MOST_PLANES = 40  # for each limit
 _MOST_NEWTON_STEPS = 12
 _MOST_SWEEPS = 12
@@ -47,59 +42,6 @@ class Figures(NamedTuple):
 
 
 Measure = Callable[[Prices], Figures]
-
-
-class CaseCounter:
-    """Counts how the rule does on a list of cases under any prices, with everything else worked out once."""
-
-    def __init__(self, rule: Rule, population: Population) -> None:
-        self._policy = policy = rule.policy
-        belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
-        self._posteriors = belief.posteriors
-        self._joint = population.joint(rule.model.priors)
-        self._risks = policy.risks(self._posteriors, population.extras)
-        self._incurred = policy.risks(self._joint, population.extras)
-        self._columns = population.extras
-        self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
-        self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
-        self._queues = row_queues(rule, policy.counts, population) if policy.counts else None
-        self._for_new_groups: dict[bytes, tuple[float, dict[NamedGroup | None, Floats]]] = {}
-        self._has_weights = population.rows is not None and population.rows.weights is not None
-
-    def count(
-        self, prices: Prices, groups: Iterable[NamedGroup | None]
-    ) -> tuple[float, dict[NamedGroup | None, Floats]]:
-        """Return the risk, and the joint probability of each class and action in each group. None is every case."""
-        parts = self._actions(prices)
-        # A rejection by confidence has no row here, and any other row holds its 0.
-        risk = sum(
-            (share * np.take_along_axis(self._incurred, actions[None].clip(0, len(self._risks) - 1), axis=0)).sum()
-            for actions, share in parts
-        )
-        masses = {each: self._joint if each is None else self._joint * each.holds(self._columns) for each in groups}
-        return float(risk), {
-            group: np.sum([self._policy.tally(actions, share * each) for actions, share in parts], axis=0)
-            for group, each in masses.items()
-        }
-
-    def without_groups(self, prices: Prices) -> tuple[float, dict[NamedGroup | None, Floats]]:
-        """Count every case at the prices for a new group, which most steps of a search leave alone."""
-        if (key := prices.table.tobytes()) not in self._for_new_groups:
-            self._for_new_groups[key] = self.count(Prices(prices.by_limit, prices.table), [None])
-        return self._for_new_groups[key]
-
-    def _actions(self, prices: Prices) -> list[tuple[Ints, Floats | float]]:
-        """Return each row's action, with the share of its cases that get it. A count can part a weighted row in two."""
-        policy = replace(self._policy, adjustment=prices)
-        actions = policy.choose_by_risks(self._risks, self._posteriors, self._columns)
-        actions[self._impossible] = IMPOSSIBLE
-        if self._queues is None:
-            return [(actions, 1.0)]
-        risks = policy.priced_risks(self._risks, self._posteriors, self._columns)
-        places = self._queues.places(Claims.of(self._queues.counts, risks, actions))
-        if not self._has_weights:
-            return [(places.of_whole_rows, 1.0)]
-        return [(places.actions, places.shares), (places.otherwise, 1 - places.shares)]
 
 
 class _Trial(NamedTuple):
@@ -318,7 +260,10 @@ class PriceSearch:
                 high, factor = np.where(is_broken, (low * factor).clip(max=_HIGHEST_PRICE), high), min(factor**3, 1e30)
             return low, high
 
-        start = np.where(prices[block] > 0, prices[block], _FIRST_PRICE) * breaks(np.zeros(len(block)))
+        start = np.where(prices[block] > 0, prices[block], _FIRST_PRICE)
+        # If a price a little lower is too low, so is none, and cases are far quicker to count near to the last prices.
+        if self._is_exact or can_overshoot or not prices[block].all() or not breaks(start * _A_LITTLE_LOWER).all():
+            start = start * breaks(np.zeros(len(block)))
         if (bracket := raised(start, start)) is None:
             return None
         low, high = bracket
