@@ -19,6 +19,7 @@ import bayesdec_gui as bd
 import bulk
 import frames
 import growth
+import limited
 import starting
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.examples import example_files
@@ -154,6 +155,22 @@ def limits(_):
         print(f"  the limits are solved after {solved:.1f} s")
 
 
+def limited_scores(_):
+    """The whole `scores` command, in CPU time. Its growth is what rows add to the cost of a file of 1,000."""
+    with tempfile.TemporaryDirectory() as folder:
+        sizes = 1000, 100_000, 300_000, 1_000_000
+        tiny, small, usual, large = (limited.write_payments(Path(folder, f"{n}.csv"), n) for n in sizes)
+        flags = *limited.LIMITS, "--weight", "weight"
+        limited.cost_of_scores(tiny, *flags)  # so that every module is compiled and read
+        runs = [[limited.cost_of_scores(usual, *each)[0] for each in (limited.LIMITS, ())] for _ in range(3)]
+        ours, other = np.median(runs, axis=0)
+        report("scores, 300,000 rows, 2 limits", ours, "no limits", other, 4)
+        start, few, many = (limited.cost_of_scores(each, *flags) for each in (tiny, small, large))
+        report("the same with weights, 1M rows", many[0] - start[0], "100,000:", few[0] - start[0], 12)
+        memory = (many[1] - start[1]) / (few[1] - start[1])
+        print(f"  its peak memory, of {many[1]:.0f} MB in all: {memory:.1f}×   target 12×: {verdict(memory <= 12)}")
+
+
 def backtest(_):
     """Both read the same file. The commands run in processes of their own, and `decide` writes its output."""
     labels, scores = bulk.fraud_scores(1_000_000)
@@ -216,6 +233,7 @@ BENCHMARKS = {
         decide,
         per_case,
         limits,
+        limited_scores,
         backtest,
         plan,
         files,
