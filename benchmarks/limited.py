@@ -1,5 +1,6 @@
 """The `scores` command with a loss for each case, with and without two limits."""
 
+import re
 import subprocess
 import sys
 
@@ -9,10 +10,14 @@ from scipy import special
 
 LIMITS = ["--limit", "action:review=10%", "--limit", "misses:1=10%"]
 _DECISION = ["--actions", "approve,review,block", "--loss", "0=0,2,10+0.02*amount", "--loss", "1=amount,2,0"]
-_MEASURED = (
-    "import sys, time; from bayesdec_gui.cli import main; main(sys.argv[1:]); "
-    "print('CPU:', time.process_time(), open('/proc/self/status').read())"
-)
+_MEASURED = """
+import sys, time
+from bayesdec_gui.cli import main
+{first}
+def report(): print("CPU:", time.process_time(), open("/proc/self/status").read())
+report(); main(sys.argv[1:]); report()
+"""
+_LIBRARIES = "import scipy.optimize, bayesdec_gui.cli.commands, bayesdec_gui.files.readers.importing"
 
 
 def write_payments(path, rows):
@@ -26,10 +31,10 @@ def write_payments(path, rows):
     return path
 
 
-def cost_of_scores(path, *flags):
-    """The CPU seconds and the peak megabytes of the whole command, in a process of its own."""
-    rule = path.with_suffix(".bayesdec")
+def cost_of_scores(path, *flags, with_start=True):
+    """The CPU seconds and the peak megabytes of the command in a process of its own, or what it adds to its start."""
+    rule, code = path.with_suffix(".bayesdec"), _MEASURED.format(first="" if with_start else _LIBRARIES)
     words = ["scores", path, "--label", "label", "--score", "score", "--positive", "1", *_DECISION, *flags, "-o", rule]
-    text = subprocess.run([sys.executable, "-c", _MEASURED, *words], capture_output=True, text=True, check=True).stdout
-    seconds, kilobytes = (float(text.partition(each)[2].split()[0]) for each in ("CPU:", "VmHWM:"))
-    return np.array([seconds, kilobytes / 1024])
+    text = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True).stdout
+    start, end = np.array([re.findall(each + r":\s*(\S+)", text) for each in ("CPU", "VmHWM")], float).T / [1, 1024]
+    return end if with_start else end - start

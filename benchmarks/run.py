@@ -156,19 +156,18 @@ def limits(_):
 
 
 def limited_scores(_):
-    """The whole `scores` command, in CPU time. Its growth is what rows add to the cost of a file of 1,000."""
+    """The whole `scores` command, in CPU time. Its growth leaves out the start, and n log n makes that 12 times."""
     with tempfile.TemporaryDirectory() as folder:
-        sizes = 1000, 100_000, 300_000, 1_000_000
-        tiny, small, usual, large = (limited.write_payments(Path(folder, f"{n}.csv"), n) for n in sizes)
-        flags = *limited.LIMITS, "--weight", "weight"
-        limited.cost_of_scores(tiny, *flags)  # so that every module is compiled and read
+        small, usual, large = (limited.write_payments(Path(folder, f"{n}.csv"), n) for n in (10**5, 300_000, 10**6))
+        weighted = *limited.LIMITS, "--weight", "weight"
+        limited.cost_of_scores(small, *weighted)  # so that every module is compiled and read
         runs = [[limited.cost_of_scores(usual, *each)[0] for each in (limited.LIMITS, ())] for _ in range(3)]
         ours, other = np.median(runs, axis=0)
         report("scores, 300,000 rows, 2 limits", ours, "no limits", other, 4)
-        start, few, many = (limited.cost_of_scores(each, *flags) for each in (tiny, small, large))
-        report("the same with weights, 1M rows", many[0] - start[0], "100,000:", few[0] - start[0], 12)
-        memory = (many[1] - start[1]) / (few[1] - start[1])
-        print(f"  its peak memory, of {many[1]:.0f} MB in all: {memory:.1f}×   target 12×: {verdict(memory <= 12)}")
+        few, many = (limited.cost_of_scores(each, *weighted, with_start=False) for each in (small, large))
+        report("the same with weights, 1M rows", many[0], "100,000:", few[0], 12)
+        memory = many[1] / few[1]
+        print(f"  its peak memory, {many[1]:.0f} MB: {memory:.1f}×   target 12×: {verdict(memory <= 12)}")
 
 
 def backtest(_):

@@ -61,9 +61,9 @@ class FixedRateSearch:
     @property
     def score_line(self) -> ScoreRule | None:
         """The rule along its score, if nothing else decides a case."""
-        line, losses = self._axis, self.rule.policy.losses
+        losses = self.rule.policy.losses
         is_plain = not (losses.per_case or self.counts) and losses.confidence_level is None
-        return line if isinstance(line, ScoreRule) and is_plain else None
+        return self._axis if is_plain and isinstance(self._axis, ScoreRule) else None
 
     @property
     def outcomes(self) -> float:
@@ -146,10 +146,10 @@ class FixedRateSearch:
 
         Tight limits can leave so few rules that no prices lead to one of them.
         """
+        if self.rule.policy.confidence_level is not None or self.counts or (prices and self.prefers_prices):
+            return prices
         line = self._axis
         if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
-            return prices
-        if self.rule.policy.confidence_level is not None or self.counts or (prices and self.prefers_prices):
             return prices
         cuts = best_cuts(line, constraints, progress, self.cases.data).cuts
         if cuts is None or prices is None:
