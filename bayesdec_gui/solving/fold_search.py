@@ -133,13 +133,13 @@ class FoldSearch:
         if constraint.limit.is_among_chosen:
             is_among = constraint.among[rows.labels, self._actions] & (self._actions >= 0)
         else:
-            is_among = constraint.among.any(axis=1)[rows.labels]
+            is_among = np.isin(rows.labels, np.flatnonzero(constraint.among.any(axis=1)))
         if constraint.group is not None:
             is_among &= constraint.group.holds(rows.extras)
         masses = np.einsum("k,kn->n", self.rule.model.priors, self.held_out.shares)[is_among]
         if not len(masses) or np.ptp(masses) > _SAME * masses.max():
             return constraint
-        rate = rate_in_fold(constraint.allowed, len(masses), np.count_nonzero(is_among & is_training), lot)
+        rate = rate_in_fold(constraint.allowed, len(masses), int(np.sum(is_among & is_training)), lot)
         limit = constraint.limit
         return replace(constraint, allowed=rate, limit=limit.changed(stated_rate=max(rate, limit.rate)))
 

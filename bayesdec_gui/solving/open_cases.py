@@ -4,7 +4,7 @@ A search soon tries only tables that differ little. Within a few per cent of one
 so those are added up once. The same is then done among the rest, for a tenth of that distance. The counts are exact.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,10 @@ class PricedCases(NamedTuple):
     incurred: Floats
     """What giving it each action adds to the rule's risk."""
 
-    def take(self, cases: Ints) -> Self:
+    def take(self, cases: Ints) -> "PricedCases":
         """Return only these cases."""
         # Unlike indexing, `take` keeps each row's values together, which makes counting twice as fast.
-        return self._make(each.take(cases, axis=1) for each in self)
+        return PricedCases(*(each.take(cases, axis=1) for each in self))
 
     def risks_at(self, table: Floats) -> Floats:
         """Return the risks with a table of prices, classes × actions, added to the losses."""
