@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Counts = NDArray[Any]
@@ -16,6 +17,8 @@ SEED = 1763
 NEARLY_INFINITE = 1e300
 """Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
 _ONE_THREAD_WORK = 250_000  # multiplications
+_KEPT_BLOCK = 12_000_000  # bytes
+_LEAST_PIECE = 24  # rows
 
 
 def log(values: Floats) -> Floats:
@@ -75,3 +78,26 @@ def product(matrix: Floats, columns: Floats) -> Floats:
     np.matmul(matrix, in_pieces(columns), out=in_pieces(result))
     result[:, whole:] = matrix @ columns[:, whole:]
     return result
+
+
+def rows_times(rows: NDArray[Any], matrix: NDArray[Any], transposed: bool = False) -> NDArray[Any]:
+    """Return `rows @ matrix` in their own precision, or its transpose, in pieces as `product` does.
+
+    A large matrix is not worth that, since its pieces would be too thin to be quick.
+    """
+    height = _ONE_THREAD_WORK // matrix.size
+    if height < _LEAST_PIECE or len(rows) <= height:
+        return matrix.T @ rows.T if transposed else rows @ matrix
+    result = np.empty((len(rows), matrix.shape[1]), rows.dtype, "F" if transposed else "C")
+    for start in range(0, len(rows), height):
+        np.matmul(rows[start : start + height], matrix, out=result[start : start + height])
+    return result.T if transposed else result
+
+
+def keep_freed_memory() -> None:
+    """Spare work on arrays of a few megabytes from asking the system for fresh pages for each of them.
+
+    Linux's allocator hands back every freed block that is larger than any it has handed back before, up to 32 MB. So
+    this makes one such block and frees it untouched, which costs nothing.
+    """
+    np.empty(_KEPT_BLOCK, np.uint8)
