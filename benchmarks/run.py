@@ -22,7 +22,7 @@ import growth
 import limited
 import starting
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.files.examples import example_file, example_files
 from bayesdec_gui.topics.plans.result import best_plan
 
 
@@ -47,7 +47,7 @@ def edits(args):
 def large_edits(args):
     for what, make, target in (
         ("100 classes", partial(frames.workbench, 100), 10),
-        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 10),
+        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 8),
         ("1,000 numbers", lambda: frames.typing_a_prior(growth.with_features(1000)), 10),
         ("1,000 tables", lambda: frames.typing_a_prior(growth.with_features(1000, "table")), 10),
     ):
@@ -68,6 +68,16 @@ def evaluations(_):
             commands = (partial(bulk.peak_megabytes, "evaluate", each) for each in (path, example_files()[0]))
             ours, usual = bulk.in_turns(*commands, rounds=3)
             report(f"evaluate {what}", ours, "the first example", usual, target or 3 / usual)  # or else 3 s
+
+
+def handouts(_):
+    """Each is the whole `handout` command with its two usual sliders, beside `evaluate` on the first example."""
+    with tempfile.TemporaryDirectory() as folder:
+        usual = partial(starting.command, "evaluate", example_files()[0])
+        for name in ("cancer-screening", "credit"):
+            ours = partial(starting.command, "handout", example_file(name), "-o", Path(folder, "handout.html"))
+            times = bulk.in_turns(ours, usual, rounds=5)
+            report(f"handout of {name}", times[0], "evaluate", times[1], 4)
 
 
 def peer(_):
@@ -222,6 +232,7 @@ BENCHMARKS = {
         edits,
         large_edits,
         evaluations,
+        handouts,
         peer,
         plane,
         start,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
@@ -20,6 +21,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
 
+_EDGE_TEXTS = WeakKeyDictionary[Rule1D, dict[float, str]]()
 NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
 BASES: dict[Basis, str] = {
     "model": "the model",
@@ -38,6 +40,12 @@ def cases_name(evaluator: Evaluator) -> str:
 
 def edge_texts(line: Rule1D) -> dict[float, str]:
     """Return the text for each end of each region, by its value, with enough digits to tell it from the next."""
+    if line not in _EDGE_TEXTS:  # the plots, the strip and the table all ask
+        _EDGE_TEXTS[line] = _edge_texts(line)
+    return dict(_EDGE_TEXTS[line])
+
+
+def _edge_texts(line: Rule1D) -> dict[float, str]:
     edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
     if isinstance(line, ScoreRule):
         return dict(zip(edges, score_texts(line, edges), strict=True))
@@ -56,7 +64,9 @@ def coloured_actions(analysis: Analysis, policy: Policy | None = None) -> list[C
 
     The actions are those of the analysis, unless another `policy` is given.
     """
-    losses = analysis.losses if policy is None else policy.losses
+    if policy is None:
+        return list(analysis.cache.computed("coloured actions", lambda: coloured_actions(analysis, analysis.policy)))
+    losses = policy.losses
     return [
         *map(ColouredName, shown_actions(analysis.scenario, losses.actions), colours_of_actions(losses)),
         ColouredName("impossible", MUTED),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, QSignalBlocker, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -59,6 +59,7 @@ class ResultsBrowser(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         # The HTML on show, as runs of tags, the texts between them, and each text's position in the document.
+        self._markup: str | None = None
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
@@ -212,11 +213,19 @@ class ResultsBrowser(QTextBrowser):
         colour = theme_of(self).name
         self._blocks, self._working, self._table_links = blocks, Working(), TableLinks(colour(0))
         markup = as_html(blocks, colour, False, self._opened, self._working.markup, self._table_links.markup)
+        if markup == self._markup and not self._working.shown:
+            return
+        self._markup = markup
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
+        is_alike = tags == self._tags and len(self._starts) == len(texts)
+        if not is_alike:
+            # Only clear() frees the formats of the old tables. The pane is not told, so it keeps its scroll bar.
+            with QSignalBlocker(self.document().documentLayout()):
+                self.document().clear()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
-        if tags == self._tags and len(self._starts) == len(texts):
+        if is_alike:
             # From the end, so that a change of length does not move the texts still to be replaced.
             for start, old, new in reversed(list(zip(self._starts, self._texts, texts, strict=True))):
                 if new != old:
@@ -224,8 +233,6 @@ class ResultsBrowser(QTextBrowser):
                     cursor.setPosition(start + len(old), QTextCursor.MoveMode.KeepAnchor)
                     cursor.insertText(new)
         else:
-            cursor.select(QTextCursor.SelectionType.Document)
-            cursor.removeSelectedText()
             cursor.insertHtml(markup)
         self._fit_working()
         cursor.endEditBlock()

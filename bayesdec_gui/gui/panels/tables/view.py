@@ -169,7 +169,9 @@ class SheetView(QTableView):
             self.paste()
         elif event.key() == Qt.Key.Key_F10:
             self._menu().popup(self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).center()))
-        elif event.key() == Qt.Key.Key_Delete:
+        elif event.key() == Qt.Key.Key_F2:  # which Qt ignores on macOS
+            self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):  # a Mac's delete key is Backspace
             self.cells.paste("0", self._selected_cells(), "Clear")
         elif event.key() in ENTER_KEYS:
             self._step_down()
@@ -336,7 +338,7 @@ class SheetView(QTableView):
     def _widen_to_fit(self, first: QModelIndex, last: QModelIndex) -> None:
         """Lay the columns out again if a changed cell no longer fits in its column."""
         rows, columns = range(first.row(), last.row() + 1), range(first.column(), last.column() + 1)
-        if any(self._delegate.width(row, column) > self.columnWidth(column) for row in rows for column in columns):
+        if any(self._delegate.widest(rows, column) > self.columnWidth(column) for column in columns):
             self._fit_to_contents()
 
     def _fit_to_contents(self) -> None:
