@@ -19,6 +19,7 @@ import bayesdec_gui as bd
 import bulk
 import frames
 import growth
+import limited
 import starting
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.examples import example_file, example_files
@@ -164,6 +165,21 @@ def limits(_):
         print(f"  the limits are solved after {solved:.1f} s")
 
 
+def limited_scores(_):
+    """The whole `scores` command, in CPU time. Its growth leaves out the start, and n log n makes that 12 times."""
+    with tempfile.TemporaryDirectory() as folder:
+        small, usual, large = (limited.write_payments(Path(folder, f"{n}.csv"), n) for n in (10**5, 300_000, 10**6))
+        weighted = *limited.LIMITS, "--weight", "weight"
+        limited.cost_of_scores(small, *weighted)  # so that every module is compiled and read
+        runs = [[limited.cost_of_scores(usual, *each)[0] for each in (limited.LIMITS, ())] for _ in range(3)]
+        ours, other = np.median(runs, axis=0)
+        report("scores, 300,000 rows, 2 limits", ours, "no limits", other, 4)
+        few, many = (limited.cost_of_scores(each, *weighted, with_start=False) for each in (small, large))
+        report("the same with weights, 1M rows", many[0], "100,000:", few[0], 12)
+        memory = many[1] / few[1]
+        print(f"  its peak memory, {many[1]:.0f} MB: {memory:.1f}×   target 12×: {verdict(memory <= 12)}")
+
+
 def backtest(_):
     """Both read the same file. The commands run in processes of their own, and `decide` writes its output."""
     labels, scores = bulk.fraud_scores(1_000_000)
@@ -227,6 +243,7 @@ BENCHMARKS = {
         decide,
         per_case,
         limits,
+        limited_scores,
         backtest,
         plan,
         files,
