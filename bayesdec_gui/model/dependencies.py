@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import Field, fields
 from enum import IntEnum
-from functools import lru_cache
 from typing import Any
 
 
@@ -31,15 +30,10 @@ def stage_of(field: Field[Any]) -> Affects:
 
 
 def _changed(before: Any, after: Any) -> Iterator[Field[Any]]:
-    for field in _compared_fields(type(before)):
+    for field in fields(before):
         old, new = getattr(before, field.name), getattr(after, field.name)
-        if old is not new and old != new:
+        if field.compare and old is not new and old != new:
             yield field
-
-
-@lru_cache(maxsize=4)
-def _compared_fields(kind: Any) -> list[Field[Any]]:
-    return [field for field in fields(kind) if field.compare]
 
 
 def changed_fields(before: Any, after: Any) -> frozenset[str]:

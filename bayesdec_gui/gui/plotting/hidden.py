@@ -41,9 +41,9 @@ def _uncovered_curves(curves: Sequence[Curve], frame: Frame) -> Iterator[Curve]:
             np.rint(np.multiply(curve.y, scale, out=above), out=above)
             np.not_equal(above, below, out=row)
             above, below = below, above
-    for curve, row in zip(curves, map(np.ndarray.tobytes, differs), strict=False):
-        if (start := row.find(True)) >= 0:
-            part = slice(max(start - 1, 0), row.rfind(True) + 2)
+    for curve, flags in zip(curves, (row.tobytes() for row in differs), strict=False):
+        if (start := flags.find(True)) >= 0:
+            part = slice(max(start - 1, 0), flags.rfind(True) + 2)
             yield Curve(curve.x[part], curve.y[part], curve.width, colour_id=curve.colour_id)
     yield curves[-1]
 

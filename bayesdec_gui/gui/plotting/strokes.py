@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -66,4 +67,5 @@ class Strokes:
 
     def _paint_segments(self, painter: QPainter, start: int, stop: int) -> None:
         if start < stop:  # Qt reads the rows of the array where they lie, since each is laid out as a QLineF is
-            painter.drawLines(wrapInstance(self._address + start * self._segments.strides[0], QLineF), stop - start)
+            first = wrapInstance(self._address + start * self._segments.strides[0], QLineF)
+            painter.drawLines(cast("QLineF", first), stop - start)

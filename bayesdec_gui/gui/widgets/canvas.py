@@ -138,9 +138,10 @@ class Drawing:
         if earlier is None or earlier._outline != self._outline:
             return None
         region = QRegion()
-        for old, new in zip([*earlier.boxes, *earlier.words], [*self.boxes, *self.words], strict=True):
-            if old != new:
-                region += new[0] if old[0] is new[0] else old[0] | new[0]
+        moved = [(old[0], new[0]) for old, new in zip(earlier.boxes, self.boxes, strict=True) if old != new]
+        moved += [(old.box, new.box) for old, new in zip(earlier.words, self.words, strict=True) if old != new]
+        for before, after in moved:
+            region += after if before is after else before | after
         return region
 
     @property

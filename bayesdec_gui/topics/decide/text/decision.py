@@ -57,7 +57,7 @@ def _by_probability(analysis: Analysis) -> str:
     """Say which class is too likely, or too unlikely, for the actions that come nearest."""
     scenario, case, losses = analysis.scenario, analysis.case, analysis.policy.typical_losses
     extra = losses - losses[:, [case.action]]  # what each other action would add to the loss, for each class
-    can_save = (extra < 0).any(axis=0).tolist()
+    can_save = (extra.min(axis=0) < 0).tolist()
     rivals = [a for a in case.risks.argsort(kind="stable").tolist() if can_save[a]]
     if case.tied_actions:
         return ""  # the tie is the reason
