@@ -41,7 +41,7 @@ def problem(seed):
     parts = [performance([each], p).confusion if len(p) > 1 else 1.0 for each, p in zip(features, priors, strict=True)]
     classes = list(itertools.product(*map(range, levels)))
     joined = [each | {"per_class": [each["per_class"][k[j]] for k in classes]} for j, each in enumerate(features)]
-    noise = [{"family": "normal", "mean": 0, "sd": 1}] * len(classes)  # two more numbers rule out the exact methods
+    noise = [{"family": "normal", "mean": 0, "sd": 1}] * len(classes)  # two more numbers rule out the other methods
     joined += [{"kind": "distribution", "name": name, "per_class": noise} for name in "yz"]
     return performance(joined, functools.reduce(np.kron, priors)), functools.reduce(np.kron, parts)
 
@@ -54,7 +54,9 @@ if __name__ == "__main__":
             risks.append((abs(found.risk - (1 - np.trace(truth))), found.risk_error))
             cells.append(np.reshape([truth, np.abs(found.confusion - truth) / found.cell_errors], (2, -1)))
     misses, stated = np.array(risks).T
-    print(f"risks: {(misses <= stated).sum()} of {len(stated)} held; the worst is {max(misses / stated):.2f} errors off")
+    print(
+        f"risks: {(misses <= stated).sum()} of {len(stated)} held; the worst is {max(misses / stated):.2f} errors off"
+    )
     print(f"  the geometric mean of their stated errors: {np.exp(np.log(stated).mean()):.2g}")
     for low, high in ((1e-3, 1), (1e-6, 1e-3), (1e-9, 1e-6), (1e-12, 1e-9)):
         held = [np.mean(off[kept] <= 1) for truth, off in cells if (kept := (truth > low) & (truth <= high)).any()]

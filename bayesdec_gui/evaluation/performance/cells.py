@@ -11,6 +11,7 @@ from bayesdec_gui.util.arrays import Floats, Ints, log
 _REACH = 8.0  # in normal scores; under 1e-15 of a class lies beyond
 _SCORE_COUNTS = (65, 33, 17, 9, 5)  # the most quantiles of each density that there is room for
 _WIDE_RATIO = 2.0  # a stretch whose ends' distances from a pole or 0 differ by more is cut on a log scale
+_RUNGS = 0.5 ** np.array([1, 2, 3, 4, 6, 8, 11, 15, 20, 26, 33, 41])
 _LEAST_DISTANCE = 1e-300
 _NODES, _PROBE = (0.07, 0.5, 0.93), 0.26  # shares of a cell; a parabola through the first is furthest off at the last
 _PARABOLA_ERRORS = (2e-6, 2e-4)  # the most in a log probability, for a likely cell and for a rare one
@@ -143,7 +144,16 @@ def _edges(feature: Distribution, poles: Floats, most: int) -> Floats:
     beside_poles = [poles + side * np.maximum(4 * np.spacing(np.abs(poles)), _LEAST_DISTANCE) for side in (-1, 1)]
     is_clear = ((points[:, None] < beside_poles[0]) | (points[:, None] > beside_poles[1])).all(axis=1)
     turns = [x for each in parts for x in each.turning_points]
-    return np.unique(np.concatenate([points[is_clear], break_points(feature.per_class), turns, *beside_poles]))
+    edges = np.unique(np.concatenate([points[is_clear], break_points(feature.per_class), turns, *beside_poles]))
+    return np.union1d(edges, _rungs(edges[:-1], edges[1:], poles))
+
+
+def _rungs(low: Floats, high: Floats, poles: Floats) -> Floats:
+    """Return more edges at the far end of each stretch on a log scale, where a bounded density has all its mass."""
+    anchors = _anchors(low, high, poles)
+    far = np.where(low > anchors, high, low)
+    rungs = anchors + (far - anchors) * _RUNGS[:, None]
+    return rungs[(low < rungs) & (rungs < high)]
 
 
 def _anchors(low: Floats, high: Floats, poles: Floats) -> Floats:

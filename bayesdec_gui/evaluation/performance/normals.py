@@ -151,7 +151,7 @@ class _Sources:
     def _as_polynomial(self, normals: Normals) -> tuple[Singles | None, float]:
         """Return the coefficients of `_powers` in each component's log density, and a bound on their rounding.
 
-        There are none if squared distances are quicker, or if too many of a single-precision float's digits would cancel.
+        There are none if squared distances are quicker, or if too many digits would cancel in single precision.
         """
         (count, size), components = normals.means.shape, len(self._constants)
         if size * (size + 3) / 2 * (1 + components / 25) > count * size * (2 + size / 10) + components:

@@ -24,6 +24,7 @@ _WORK_OF_A_DRAW = 6  # in evaluations of a density
 _LEAST_POINTS = 128  # of a source
 _SLOW_NORMALS = 200_000  # classes × the entries of their covariances, beyond which a class gets a quarter of those
 _CELLS = (512, 4096)  # the range of a number's cells, unless its classes lie far apart
+_ALONE = 6  # times as many for the only number, since no other then spreads its thresholds over many cells
 _WANTED_ENTRIES = 30_000  # cells × densities, over all the numbers
 _MOST_ENTRIES = 2_000_000  # the same, where the classes lie far apart
 _ENTRIES_AT_ONCE = 160_000  # cases × sources, which fit in a processor's cache
@@ -37,7 +38,9 @@ class Repeat:
     def __init__(self, features: Sequence[tuple[int, Sources]], layout: Layout, classes: int, number: int) -> None:
         random = np.random.default_rng([SEED, number])
         digits = np.split(layout.digits(random), np.cumsum([size for size, _ in features])[:-1])
-        self._draws: list[Draws] = [each.draw(layout, own, random) for (_, each), own in zip(features, digits, strict=True)]
+        self._draws: list[Draws] = [
+            each.draw(layout, own, random) for (_, each), own in zip(features, digits, strict=True)
+        ]
         self._layout, self._rounding = layout, sum(each.rounding for _, each in features)
         self._counts = layout.sizes.astype(np.float32)
         self._counts[:classes] *= np.exp(-sum(each.log_totals for each in self._draws))
@@ -75,12 +78,10 @@ class Sampler:
     """Draws weighted cases from some features' classes and from their tilts. Priors and losses play no part."""
 
     def __init__(self, features: tuple[Feature, ...], classes: int) -> None:
+        features = tuple(filter(_tells_classes_apart, features)) or features[:1]
         self.classes, self._variables = classes, sum(len(each.variables) for each in features)
-        numbers = [each for each in features if isinstance(each, Distribution)]
-        densities = max(sum(len(density.parts) for each in numbers for density in each.per_class), 1)
-        wanted = int(np.clip(_WANTED_ENTRIES // densities, *_CELLS))
-        most = max(_MOST_ENTRIES // densities, _CELLS[0] // 2)
-        self._features = [_tiltable(each, min(wanted, most), most) for each in features]
+        cells = _cell_counts(features)
+        self._features = [_tiltable(each, *cells) for each in features]
         covariances = sum(len(each.names) ** 2 for each in features if isinstance(each, Gaussian))
         self._least_points = _LEAST_POINTS // (4 if classes * covariances > _SLOW_NORMALS else 1)
         tilts = self._find_tilts()
@@ -131,6 +132,21 @@ class Sampler:
         np.exp(weights, out=weights, where=(is_seen := weights > -600))  # exp is slow where it underflows
         weights[~is_seen] = 0.0
         return (logs, weights) if is_possible.all() else (logs[:, is_possible], weights[:, is_possible])
+
+
+def _tells_classes_apart(feature: Feature) -> bool:
+    first, *others = getattr(feature, feature.per_class_field)
+    return any(each != first for each in others)
+
+
+def _cell_counts(features: Sequence[Feature]) -> tuple[int, int]:
+    """Return how many cells to give each number or count, and the most that it may take."""
+    numbers = [each for each in features if isinstance(each, Distribution)]
+    densities = max(sum(len(density.parts) for each in numbers for density in each.per_class), 1)
+    wanted, most = int(np.clip(_WANTED_ENTRIES // densities, *_CELLS)), max(_MOST_ENTRIES // densities, _CELLS[0] // 2)
+    if sum(not (each.outcomes or each.counts) for feature in features for each in feature.variables) == 1:
+        wanted *= _ALONE
+    return min(wanted, most), most
 
 
 def _tiltable(feature: Feature, wanted_cells: int, most_cells: int) -> Tiltable:

@@ -23,6 +23,7 @@ _REPEATS = 16
 _POINTS = 2**15  # in one repeat, over all classes, and as many again over their tilts
 _UNSEEN_WITH_TILTS = 1e-12
 _UNSEEN_CASES = 5  # a region in which this many cases are expected escapes them all less than 1% of the time
+_THIN = 0.2  # a cell whose error is more than this share of it rests on few cases
 _ROUNDING = 2e-6  # of a probability, through its weights' single precision
 
 
@@ -35,7 +36,9 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
         yield {name: x for feature, uniforms in by_feature for name, x in feature.draw_cases(k, uniforms).items()}
 
 
-def _totals(sampler: Sampler, policy: Policy, priors: Floats, losses: Losses, progress: Progress) -> tuple[Ints, Floats]:
+def _totals(
+    sampler: Sampler, policy: Policy, priors: Floats, losses: Losses, progress: Progress
+) -> tuple[Ints, Floats]:
     """Return the size of each source, and the weights that each repeat gives to the classes and actions.
 
     Without tilts every rule meets the same cases. The rule of the likeliest class, which results set beside any
@@ -78,6 +81,10 @@ def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progres
     unseen = priors * (_UNSEEN_WITH_TILTS if sampler.tilts else _UNSEEN_CASES / (_REPEATS * sizes))
     rounding = _ROUNDING * priors[:, None] * shares * (1 - shares).clip(0)
     cell_errors = np.maximum(half_width(confusions) + rounding, unseen[:, None])
+    # A cell that few cases reach has heavy-tailed weights, so the repeats' spread says too little of what they missed.
+    of_class = cell_errors.max(axis=1, keepdims=True) / shares.shape[1]
+    is_thin = cell_errors > _THIN * priors[:, None] * shares
+    cell_errors = np.where(is_thin, np.maximum(cell_errors, of_class), cell_errors)
     rates = np.array([[each.reject_rate, each.error_rate or 0.0] for each in performances])
     stakes = np.ptp(losses.matrix, axis=1)
     risk_error = max(

@@ -29,7 +29,7 @@ class Layout:
     def digits(self, random: "np.random.Generator") -> NDArray[np.uint16]:
         """Return every case's point, as dimensions × cases, with each digit equally likely to be 0 or 1.
 
-        The leading digits are flipped alike for a whole set, which keeps it evenly spread, and the spare ones are random.
+        The leading digits are flipped alike for a whole set, which keeps it even, and the spare ones are random.
         """
         shifts = random.integers(2**SOBOL_BITS, size=(len(self._digits), len(self.sizes)), dtype=np.uint16)
         digits = random.integers(2**SOBOL_BITS, size=self._digits.shape, dtype=np.uint16)

@@ -3,7 +3,6 @@
 A feature gives the log-likelihood of whichever of its variables were observed. Throughout, `k` is a class's position.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
