@@ -191,6 +191,11 @@ class Analysis:
         return section
 
     @property
+    def waits(self) -> bool:
+        """Whether it waits for a slow result, and does not leave that to the background."""
+        return self._schedule is None
+
+    @property
     def blocking(self) -> "Analysis":
         """The same analysis, but one that waits for every result."""
         return self.variant(self.scenario)

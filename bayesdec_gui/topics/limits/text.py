@@ -77,7 +77,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
 @when_ready("Limits")
 def limit_ticks(analysis: Analysis) -> list[Block]:
     """Return a tick or a cross for each limit, with only what must be known to rely on it."""
-    report = _named_report(analysis, with_costs=False)
+    # The ticks show no cost, but the window starts on those now, so that they are there when their fold is opened.
+    report = _named_report(analysis, with_costs=not analysis.waits)
     is_at_an_example = not report.are_counted and bool(analysis.policy.counts or analysis.losses.per_case)
     if report.basis is None or (is_at_an_example and report.obstacle is None and not analysis.policy.has_fixed_cuts):
         return limit_blocks(analysis)  # which is a sentence or two on why there are no rates
