@@ -18,7 +18,7 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.scan import unresolvable_probability
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Floats, Ints, keep_freed_memory
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress
 
@@ -70,6 +70,7 @@ def evaluate(
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
     else:
+        keep_freed_memory()
         best = _method_for(rule)
         if accuracy == "fast" and not best.quick:
             return _on_model_population(rule, losses, cases, progress)
@@ -116,6 +117,8 @@ def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progre
 def _outcomes(actions: Ints | Places, population: Population, losses: Losses) -> Outcomes:
     rows = population.rows
     assert rows is not None
+    if losses.per_case and not losses.are_known(rows.extras).all():
+        raise ScenarioError("the losses of some rows have no finite value")
     if isinstance(actions, Places):
         return outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
     return Outcomes.of(rows, actions, rows.extras, losses)
@@ -156,10 +159,6 @@ def performance_of_rows(
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.
     """
-    rows = population.rows
-    assert rows is not None
-    if losses.per_case and not losses.are_known(rows.extras).all():
-        raise ScenarioError("the losses of some rows have no finite value")
     outcomes = _outcomes(actions, population, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 

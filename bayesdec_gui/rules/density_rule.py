@@ -44,8 +44,7 @@ class DensityRule(Rule1D):
     def value_range(self) -> tuple[float, float]:
         if not self.is_discrete:
             return -math.inf, math.inf
-        # Less than 1e-15 of a class lies beyond the quantiles that match 8 standard deviations of a normal.
-        ends = [each.quantiles(np.array([-8.0, 8.0])) for each in self.components]
+        ends = list(map(_count_range, self.components))
         return float(np.min(ends)), float(np.max(ends))
 
     @property
@@ -109,6 +108,12 @@ def _least_spread(densities: tuple[Density, ...]) -> float:
 def _range_of_all(densities: tuple[Density, ...]) -> tuple[float, float]:
     ends = np.array([_central_range(each) for density in densities for each in _parts_to_show(density)])
     return float(ends[:, 0].min()), float(ends[:, 1].max())
+
+
+@lru_cache(maxsize=4096)
+def _count_range(density: Density) -> Floats:
+    """Return the quantiles that match 8 standard deviations of a normal, beyond which lies less than 1e-15."""
+    return density.quantiles(np.array([-8.0, 8.0]))
 
 
 def _parts_to_show(density: Density) -> list[Density]:

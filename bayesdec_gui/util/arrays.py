@@ -20,6 +20,7 @@ NEARLY_INFINITE = 1e300
 _ONE_THREAD_WORK = 250_000  # multiplications
 _BLOCK = 40_000  # values, which are few enough to stay in the processor's cache
 _FEW_ROWS = 12  # so few are quicker to work on than to choose among
+_KEPT_BLOCK = 12_000_000  # bytes
 _LEAST_PIECE = 24  # rows
 
 
@@ -129,3 +130,12 @@ def rows_times(rows: NDArray[Any], matrix: NDArray[Any], transposed: bool = Fals
     for start in range(0, len(rows), height):
         np.matmul(rows[start : start + height], matrix, out=result[start : start + height])
     return result.T if transposed else result
+
+
+def keep_freed_memory() -> None:
+    """Spare work on arrays of a few megabytes from asking the system for fresh pages for each of them.
+
+    Linux's allocator hands back every freed block that is larger than any it has handed back before, up to 32 MB. So
+    this makes one such block and frees it untouched, which costs nothing.
+    """
+    np.empty(_KEPT_BLOCK, np.uint8)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdec_gui.evaluation.performance.tilting import Tilts
+from bayesdec_gui.evaluation.performance.tilting import Divergences, Tilts
 from bayesdec_gui.util.arrays import Floats, Ints, Singles
 from bayesdec_gui.util.quasi_random import SOBOL_BITS, sobol_digits
 
@@ -29,7 +29,7 @@ class Layout:
     def digits(self, random: "np.random.Generator") -> NDArray[np.uint16]:
         """Return every case's point, as dimensions × cases, with each digit equally likely to be 0 or 1.
 
-        The leading digits are flipped alike for a whole set, which keeps it evenly spread, and the spare ones are random.
+        The leading digits are flipped alike for a whole set, which keeps it even, and the spare ones are random.
         """
         shifts = random.integers(2**SOBOL_BITS, size=(len(self._digits), len(self.sizes)), dtype=np.uint16)
         digits = random.integers(2**SOBOL_BITS, size=self._digits.shape, dtype=np.uint16)
@@ -72,8 +72,8 @@ class Tiltable(Protocol):
     def dimensions(self) -> int:
         """How many uniform numbers a draw takes."""
 
-    def divergences(self, tilts: Tilts) -> Floats:
-        """Return the Kullback-Leibler divergence of each tilt from its own class."""
+    def divergences(self, own: Ints, rival: Ints) -> Divergences:
+        """Return the divergences of the tilts between some classes and their rivals."""
 
     def sources(self, tilts: Tilts) -> Sources:
         """Return the classes and these tilts, ready to be drawn from."""
