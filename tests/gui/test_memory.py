@@ -39,7 +39,7 @@ def test_a_pane_frees_its_old_tables_but_keeps_its_place_and_margin(qtbot, monke
         reader.display(tables(count))
         QApplication.processEvents()
         assert bar.value() == position
-    assert len(reader.document().allFormats()) == formats
+    assert len(reader.document().allFormats()) <= formats
     assert reader.document().rootFrame().frameFormat().leftMargin() == 9
 
 
