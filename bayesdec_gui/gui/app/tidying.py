@@ -10,7 +10,8 @@ _PAUSE_MILLISECONDS = 3000  # so that a run of edits keeps its pages, and need n
 
 def tidy_in_pauses(controller: Controller) -> None:
     """Release free memory a while after the last edit or slow result."""
-    timer = QTimer(controller, singleShot=True, interval=_PAUSE_MILLISECONDS, objectName="tidying")
+    timer = QTimer(controller, singleShot=True, interval=_PAUSE_MILLISECONDS)
+    timer.setObjectName("tidying")
     timer.timeout.connect(release_free_memory)
     for signal in (controller.changed, controller.background.progressed):
         signal.connect(timer.start)
