@@ -1,11 +1,13 @@
 """A seeded user who does anything, and checks after each step that the window shows a fresh evaluation.
 
-For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
+For a long run, which checks every tenth step and reads the memory in use:
+`BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
 """
 
 import copy
 import random
 import re
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,6 +31,7 @@ from bayesdec_gui.files.data import deferred_rows
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.page import PageSources
 from bayesdec_gui.gui.app.tabs import PAGES
+from bayesdec_gui.gui.panels.tables.likelihood_section import LikelihoodSection
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
@@ -66,7 +69,7 @@ def plain(blocks, reader):
 
 class Wanderer:
     def __init__(self, app, user, folder, seed):
-        self.app, self.user, self.random, self.log = app, user, random.Random(seed), []
+        self.app, self.user, self.random, self.log = app, user, random.Random(seed), deque(maxlen=6)
         self.controller, self.tabs, self.fresh = app.window._controller, app.window._tabs, None
         self.file, data, self.table = folder / "wandering.bayesdec", folder / "scores.csv", folder / "new.csv"
         np.savetxt(self.table, np.column_stack(binormal(90)), "%.3g", ",", header="y,s", comments="")
@@ -219,7 +222,7 @@ class Wanderer:
             self.app.window.activateWindow()
             self.app.wait_until(self.app.window.isActiveWindow)
 
-    def step(self):
+    def step(self, is_checked=True):
         weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
         weights |= {"unfold": 1, "change_the_axes": 0.5, "present": 0.5, "teach": 0.2}
@@ -234,7 +237,10 @@ class Wanderer:
         QApplication.processEvents()
         if not self.controller.background.is_idle:
             self.app.settle()
-        self.check()
+        if is_checked:
+            self.check()
+        elif self.tabs.title == "Evaluate":  # as the check would, so that the window has the same work
+            self.app.scroll_to(self.random.randrange(1 + len(self.app.scenario.sections)))
 
     def check_the_page(self, page):
         """Scrolls to any one section, which may have been out of sight for many edits."""
@@ -247,12 +253,15 @@ class Wanderer:
 
     def check_the_side_panels(self):
         app, fresh = self.app, self.fresh
+        sheets = [make() for _, make in input_sheets(fresh.scenario)]
+        if fresh.scenario.features:  # which the user may have chosen to see with variances or covariances
+            sheets.append(app.window.findChild(LikelihoodSection)._sheet_of(fresh.scenario))
         wanted = [
             [
                 [each if each is None else cell_text(sheet, r, c) for c, each in enumerate(row)]
                 for r, row in enumerate(sheet.contents)
             ]
-            for sheet in (make() for _, make in input_sheets(fresh.scenario))
+            for sheet in sheets
         ]
         assert all(
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))

@@ -21,7 +21,8 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.atomic import StrPath
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.heap import share_one_heap
+from bayesdec_gui.util.loading import collection_paused, drop_import_hook
 from bayesdec_gui.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class DesktopError(RuntimeError):
 
 def _missing_library_error(cause: object) -> DesktopError:
     advice = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
+    if sys.platform != "linux":
+        advice = "Install PySide6-Essentials again, and check that Qt 6 supports this version of the system."
     return DesktopError(f"Qt lacks a system library ({cause}). {advice}")
 
 
@@ -87,6 +90,7 @@ def application(windowless: bool = False) -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise _missing_library_error(error) from None
+    drop_import_hook()
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["bayesdec"]
@@ -95,7 +99,11 @@ def application(windowless: bool = False) -> "QApplication":
             arguments += ["-platform", "offscreen"]
         else:
             _check_linux_desktop()
-    created = QApplication(arguments)
+    from bayesdec_gui.gui.app.application import Application
+    from bayesdec_gui.gui.app.fonts import find_fonts
+
+    created = Application(arguments)
+    find_fonts(created)
     created.setApplicationName("BayesDec")
     created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
@@ -157,6 +165,7 @@ def reopen_window() -> "MainWindow":
 
 def run(file: str | None) -> None:
     """Run the program: open `file` or else the last one, offer any work that a crash left, and run the event loop."""
+    share_one_heap()
     try:
         window = reopen_window() if file is None else open_window(file)
     except ScenarioError as error:
@@ -164,14 +173,22 @@ def run(file: str | None) -> None:
         raise
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
+    from bayesdec_gui.gui.app.application import Application
     from bayesdec_gui.gui.app.errors import catch_unexpected_errors
+    from bayesdec_gui.gui.app.requested_files import FileOpener
 
     # Python collects garbage on whichever thread is running, and Qt hangs if a worker thread destroys a widget.
     _collector = GarbageCollector(interval=0.2)
     catch_unexpected_errors()
     type(window)._leaves_bookmarks = True
     window._offer_unsaved_work_soon()
+    if isinstance(running := application(), Application):
+        FileOpener(running, unasked=window if file is None else None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
+    _event_loop()
+
+
+def _event_loop() -> None:
     application().exec()
 
 
@@ -214,6 +231,7 @@ def pdf_without_window(title: str, pieces: Sequence[Piece]) -> bytes:
 def handout_without_window(analysis: Analysis, vary: Sequence[str], progress: Progress) -> bytes:
     """Render a handout's page, with no need of a display."""
     application(windowless=True)
-    from bayesdec_gui.gui.plotting.printing import handout
+    with collection_paused():
+        from bayesdec_gui.gui.plotting.printing import handout
 
     return handout(analysis, vary, None, progress)
