@@ -18,7 +18,7 @@ _STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are 
 _FEW_QUANTILES = 1000  # for more, a table of the tails is cheaper than bisecting each from the start
 _MOST_KNOTS = 16_000  # the rows of that table; a wider count is bisected between two of them
 _EVERY_COUNT_TO = 256  # beyond this, quantiles are guessed from counts that are 1% apart
-_GUESSED_COUNTS = np.append(np.arange(_EVERY_COUNT_TO), np.round(_EVERY_COUNT_TO * 1.01 ** np.arange(1200))).astype(float)
+_GUESSED_COUNTS: Floats = np.append(range(_EVERY_COUNT_TO), np.round(_EVERY_COUNT_TO * 1.01 ** np.arange(1200)))
 _GUESSED_WIDTHS = np.gradient(_GUESSED_COUNTS)
 _GUESSED_TOTAL = 1e-3
 
