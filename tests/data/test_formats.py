@@ -25,3 +25,12 @@ def test_each_format_is_known_by_its_content_and_gives_the_same_fit(reader, tmp_
     path = (tmp_path / "sample.xlsx").rename(tmp_path / "sample")
     # Unit variances and the means 1 and 5 give A the log odds 12 − 4x.
     assert bd.decide(bd.fit(path, "y"), {"x": [2.5]}).posteriors[0, 0] == pytest.approx(expit(2))
+
+
+@pytest.mark.parametrize("reader", [each.reader for each in FORMATS])
+def test_each_format_is_read_from_a_folder_of_any_name_and_then_let_go(reader, tmp_path):
+    SAMPLES[reader](tmp_path / "sample.xlsx")
+    (folder := tmp_path / "Zoë’s 研究 #1 [100%]").mkdir()
+    scenario = bd.fit((tmp_path / "sample.xlsx").rename(folder / "Ω"), "y")
+    (folder / "Ω").unlink()  # which Windows refuses while the file is open
+    assert scenario.classes == ("A", "B")

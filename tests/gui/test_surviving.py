@@ -1,6 +1,5 @@
 """Kills, crashes and unexpected errors, in real processes."""
 
-import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -53,7 +52,6 @@ def offer(app):
     offer_drafts(app.window, app.window._restore)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a kill signal")
 def test_the_work_of_two_killed_windows_is_offered_back(open_app, user, tmp_path):
     run(
         tmp_path,

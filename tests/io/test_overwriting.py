@@ -1,18 +1,31 @@
 """No command writes over an input or a file of another kind, and an interrupted one leaves nothing behind."""
 
 import os
-import signal
 import subprocess
 import sys
-import time
 
 import pytest
 import xlsxwriter
 
 import bayesdec_gui as bd
 from bayesdec_gui.files.examples import examples
+from systems import make_link
 
 DATA = "x,y\n0,A\n2,A\n4,B\n6,B\n"
+# It signals itself once it has begun to write, since Windows sends Ctrl+C only to all programs in a console at once.
+INTERRUPTED = """
+import glob, signal, sys, threading, time
+from bayesdec_gui.cli import main
+
+def interrupt():
+    while not glob.glob(".bayesdec-*"):
+        time.sleep(0.01)
+    signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt, daemon=True).start()
+sys.exit(main())
+"""
 
 
 @pytest.fixture
@@ -28,7 +41,6 @@ def folder(tmp_path, monkeypatch):
     for name in ("s.bayesdec", "t.bayesdec", "s.json"):
         bd.save(bd.fit("d.csv", "y"), name)
     os.link("new.csv", "hard.csv")
-    (tmp_path / "soft.csv").symlink_to("new.csv")
     return tmp_path
 
 
@@ -50,6 +62,8 @@ def folder(tmp_path, monkeypatch):
     ],
 )
 def test_nothing_is_written_over(line, folder, command):
+    if "soft.csv" in line:
+        make_link(folder / "soft.csv", "new.csv")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     code, _, said = command(*line.split())
     assert (code, "cannot write" in said) == (2, True)
@@ -87,18 +101,10 @@ def test_every_example_s_results_may_be_exported_again(name, folder, command):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(os.name != "posix", reason="needs a signal")
 def test_ctrl_c_ends_with_one_line_and_no_file(folder):
     (folder / "big.csv").write_text("x\n" + "2.5\n" * 8_000_000)
     before = set(folder.iterdir())
-    program = (
-        "import signal, sys; from bayesdec_gui.cli import main; "
-        "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(main())"
-    )
-    words = [sys.executable, "-c", program, "decide", "s.bayesdec", "big.csv", "-o", "out.csv"]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
-        while not list(folder.glob(".bayesdec-*")) and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == ("bayesdec: interrupted\n", 130)
+    words = [sys.executable, "-c", INTERRUPTED, "decide", "s.bayesdec", "big.csv", "-o", "out.csv"]
+    done = subprocess.run(words, stderr=subprocess.PIPE, text=True)
+    assert (done.stderr, done.returncode) == ("bayesdec: interrupted\n", 130)
     assert set(folder.iterdir()) == before

@@ -6,6 +6,7 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.files.examples import examples
 from problems import normal, on_a_line, random_scenario
+from systems import make_link
 
 GOOD = {"format": "bayesdec", "version": 1, **on_a_line(normal(0), normal(2)).to_dict()}
 
@@ -90,21 +91,24 @@ def test_a_failed_save_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 def test_saving_keeps_a_link_and_the_permissions(tmp_path):
     (real := tmp_path / "real").touch(0o600)
-    (link := tmp_path / "link").symlink_to(real)
+    make_link(link := tmp_path / "link", real)
+    mode = real.stat().st_mode
     bd.save(random_scenario(0), link)
-    assert (link.is_symlink(), real.stat().st_mode & 0o777, bd.load(real)) == (
-        True,
-        0o600,
-        random_scenario(0),
-    )
+    assert (link.is_symlink(), real.stat().st_mode, bd.load(real)) == (True, mode, random_scenario(0))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")
-@pytest.mark.parametrize("make", [os.mkdir, lambda path: os.mkfifo(path), lambda path: path.symlink_to(path)])
-def test_only_a_plain_file_is_replaced(tmp_path, make):
-    make(tmp_path / "s")
+@pytest.mark.parametrize("kind", ["folder", "device", "circular link"])
+def test_only_a_plain_file_is_replaced(tmp_path, kind):
+    path = tmp_path / "s"
+    if kind == "folder":
+        path.mkdir()
+    elif kind == "circular link":
+        make_link(path, path)
+    elif os.name == "posix":
+        os.mkfifo(path)
+    else:
+        path = tmp_path / "nul"  # a device in every folder
     with pytest.raises(bd.ScenarioError, match="cannot write"):
-        bd.save(examples()["coin"], tmp_path / "s")
+        bd.save(examples()["coin"], path)
