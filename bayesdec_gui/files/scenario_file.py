@@ -18,11 +18,12 @@ from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import FILE_KEYS, REQUIRED_KEYS, Scenario, pinned_scenario
 from bayesdec_gui.util.atomic import StrPath, write_atomically
-from bayesdec_gui.util.checks import SIZE_LIMITS, ScenarioError, check_limit
+from bayesdec_gui.util.checks import ScenarioError, check_limit
 
 SUFFIX = ".bayesdec"
 _KEYS = list(FILE_KEYS)
 _SIZE_LIMIT = "megabytes in a scenario file"
+_BLOCK_SIZE = 1 << 16
 
 
 def load(path: StrPath) -> Scenario:
@@ -68,17 +69,22 @@ def load(path: StrPath) -> Scenario:
     True
     """
     try:
-        check_limit(Path(path).stat().st_size / 1e6, _SIZE_LIMIT)
-        with Path(path).open("rb") as file:
-            content = file.read(
-                SIZE_LIMITS[_SIZE_LIMIT] * 10**6 + 1
-            )  # a pipe or a device has no size, and may have no end
-        check_limit(len(content) / 1e6, _SIZE_LIMIT)
-        return parse(content, Path(path).resolve().parent)
+        return parse(_content_of(Path(path)), Path(path).resolve().parent)
     except OSError as error:
         raise ScenarioError(f"cannot read {path}: {error.strerror or error}") from error
     except ScenarioError as error:
         raise ScenarioError(f"{path}: {error}") from None
+
+
+def _content_of(path: Path) -> bytes:
+    """Read a file that is within the size limit, a block at a time: Windows sets aside all that one read asks for."""
+    check_limit(path.stat().st_size / 1e6, _SIZE_LIMIT)
+    content = bytearray()
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_SIZE):
+            content += block
+            check_limit(len(content) / 1e6, _SIZE_LIMIT)  # a pipe or a device has no size, and may have no end
+    return bytes(content)
 
 
 def save(scenario: Scenario, path: StrPath) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import tracemalloc
 
 import pytest
 
@@ -89,6 +90,17 @@ def test_a_failed_save_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
     with pytest.raises(bd.ScenarioError, match="No space left"):
         bd.save(random_scenario(0), path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_a_small_file_is_read_in_little_memory(tmp_path):
+    bd.save(random_scenario(0), tmp_path / "s")
+    bd.load(tmp_path / "s")  # which imports all that it needs
+    tracemalloc.start()
+    try:
+        bd.load(tmp_path / "s")
+        assert tracemalloc.get_traced_memory()[1] < 5e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_saving_keeps_a_link_and_the_permissions(tmp_path):
