@@ -151,7 +151,7 @@ def test_the_derivation_s_figures_outlive_its_file(tmp_path, positive):
     assert curve.y[curve.x == 0].max() == pytest.approx(
         (score[is_positive] > score[~is_positive].max()).mean(), abs=1e-3
     )
-    assert len(json.loads((tmp_path / "rule.bayesdec").read_text())["rule"]["derivation"]["roc"][0]) <= 60
+    assert len(json.loads((tmp_path / "rule.bayesdec").read_text("utf-8"))["rule"]["derivation"]["roc"][0]) <= 60
 
 
 def test_under_the_user_s_own_cut_the_derivation_s_calibration_is_still_cross_validated():

@@ -136,6 +136,6 @@ def test_exported_code_decides_as_the_program_does(text, tmp_path):
         database.execute("CREATE TABLE t (p DOUBLE, v DOUBLE)")
         database.executemany("INSERT INTO t VALUES (?, ?)", rows)
         bd.rule(scenario, file := tmp_path / f"{dialect}.sql", dialect=dialect)
-        query = f"SELECT {file.read_text()} FROM t ORDER BY p, v"
+        query = f"SELECT {file.read_text('utf-8')} FROM t ORDER BY p, v"
         assert [action for (action,) in database.execute(query).fetchall()] == expected
         database.close()

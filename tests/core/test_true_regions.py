@@ -116,5 +116,5 @@ def test_repeated_normals_of_unequal_spread_have_their_one_threshold(n):
 def test_exported_code_follows_decide_between_two_gumbels(tmp_path):
     scenario, x = pair(*GUMBELS), [-30.0, -5.0, -1.0, 0.1, 0.3, 40.0]
     bd.rule(scenario, path := tmp_path / "rule.py")
-    exec(path.read_text(), module := {})
+    exec(path.read_text("utf-8"), module := {})
     assert [module["decide"](x=each) for each in x] == list(bd.decide(scenario, {"x": x}).actions)

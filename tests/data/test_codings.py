@@ -265,7 +265,7 @@ def test_one_of_two_columns_of_the_same_name_is_found_again(tmp_path):
     ("foot", "rows"), [(",,\n,8,8\n", 8), ("\n,36,34\n,4.5,4.25\n", 8), ("\nb,8,8\n", 9), ("\n,8,7\n", 9)]
 )
 def test_unnamed_statistics_below_an_empty_row_are_no_cases(foot, rows, file_of):
-    text = (INPUTS / "footer.csv").read_text().partition(",,")[0] + foot
+    text = (INPUTS / "footer.csv").read_text("utf-8").partition(",,")[0] + foot
     with pytest.warns(UserWarning, match="statistics of the rows above" if rows == 8 else "Empty rows"):
         assert len(bd.decide(bd.fit(INPUTS / "footer.csv", "y", model="lda"), file_of(text)).actions) == rows
 

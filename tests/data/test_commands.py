@@ -22,7 +22,7 @@ def test_fit_then_decide(command, file_of, tmp_path):
     assert command("fit", file_of(TRAINING), "--label", "class", "--model", "qda", "-o", rule)[0] == 0
     cases = file_of("id;Colour;x\n007;RED;2,5\n=1+1;;\nc;green;-1\n", "new.csv")
     code, said, _ = command("decide", rule, cases, "-o", out)
-    header, first, empty, strange = csv.reader(out.read_text().splitlines(), delimiter=";")
+    header, first, empty, strange = csv.reader(out.read_text("utf-8").splitlines(), delimiter=";")
     assert header == ["id", "Colour", "x", "P(A)", "P(B)", "risk(say A)", "risk(say B)", "action"]
     assert (code, first[:3], first[-1]) == (0, ["007", "RED", "2,5"], "say A")
     assert [float(cell.replace(",", ".")) for cell in first[3:7]] == pytest.approx(special.expit([2, -2, -2, 2]))
@@ -35,7 +35,7 @@ def test_a_failed_decide_leaves_the_old_output(command, file_of, tmp_path):
     bd.save(bd.fit(file_of(TRAINING), "class"), rule := tmp_path / "rule.bayesdec")
     out = file_of("old", "out.csv")
     code, _, err = command("decide", rule, file_of("x\n1\n2\nhigh\n", "new.csv"), "-o", out)
-    assert (code, "new.csv: row 4, column “x”" in err, out.read_text()) == (2, True, "old")
+    assert (code, "new.csv: row 4, column “x”" in err, out.read_text("utf-8")) == (2, True, "old")
     assert "is an input" in command("decide", rule, out, "-o", out)[2]
 
 
@@ -55,7 +55,7 @@ def test_the_file_that_scores_writes_can_be_edited_by_hand(command, file_of, tmp
         "-o",
         rule,
     )
-    written = json.loads(rule.read_text())
+    written = json.loads(rule.read_text("utf-8"))
     assert (written["priors"], written["loss"], written["data"]["path"]) == ([0.5, 0.5], [[0, 1], [1, 0]], "data.csv")
     rule.write_text(json.dumps(written | {"priors": [0.1, 0.9]}))
     found = json.loads(command("evaluate", rule, "--json")[1])

@@ -32,7 +32,7 @@ def decide(command, tmp_path):
     def run(name):
         code, _, said = command("decide", tmp_path / "s.bayesdec", INPUTS / name, "-o", tmp_path / "out.csv")
         assert code == 0, said
-        return [row["action"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())], said
+        return [row["action"] for row in csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines())], said
 
     return run
 
@@ -94,7 +94,7 @@ def test_tables_are_counted_from_every_cell(build):
 
 def test_a_category_enters_a_logistic_model_as_an_indicator(build, tmp_path):
     scenario, _ = build("fit", "logistic-with-category.csv", "--model", "logistic")
-    rows = list(csv.DictReader((INPUTS / "logistic-with-category.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((INPUTS / "logistic-with-category.csv").read_text("utf-8").splitlines()))
     design = np.array([[1, float(row["age"]), row["smoker"] == "yes"] for row in rows])
     is_ill = np.array([row["y"] == "ill" for row in rows])
     posteriors = bd.decide(scenario, INPUTS / "logistic-with-category.csv").posteriors[:, 0]

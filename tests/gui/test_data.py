@@ -90,7 +90,7 @@ def test_pasted_rows_are_saved_with_the_scenario(open_app, user, tmp_path):
 
 
 def test_a_bad_cell_keeps_the_dialog_open_and_the_scenario_whole(open_app, user, scores_file):
-    scores_file.write_text(scores_file.read_text() + "1,high\n")
+    scores_file.write_text(scores_file.read_text("utf-8") + "1,high\n")
     app, user.path = open_app(), scores_file
     before, dialog = app.scenario, app.table_dialog("Import data")
     app.press("Import")

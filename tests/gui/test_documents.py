@@ -81,7 +81,7 @@ def test_an_export_does_not_depend_on_the_window(open_app, user, command, tmp_pa
 def test_results_and_the_clipboard(open_app, user, tmp_path):
     app, user.path = open_app(SIMPLE), tmp_path / "results.json"
     app.menu("Results")
-    assert json.loads(user.path.read_text())["thresholds"][0]["at"] == 1
+    assert json.loads(user.path.read_text("utf-8"))["thresholds"][0]["at"] == 1
     app.menu("Copy figure")
     assert QApplication.clipboard().image().width() == round(160 / 25.4 * 300)
 

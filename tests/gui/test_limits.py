@@ -141,7 +141,7 @@ def test_the_fraud_job_from_the_file_to_the_sql(open_app, user, tmp_path):
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE TABLE payments (label, score, amount)")
         database.executemany("INSERT INTO payments VALUES (?, ?, ?)", rows.rows())
-        found = [action for (action,) in database.execute(f"SELECT {user.path.read_text()} FROM payments")]
+        found = [action for (action,) in database.execute(f"SELECT {user.path.read_text('utf-8')} FROM payments")]
     assert found == list(bd.decide(app.scenario, rows).actions)
 
 

@@ -80,7 +80,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_kept(tmp_path):
     look = "(print(window.findChild(QMessageBox).text(), flush=True), os._exit(0))"
     done = run(tmp_path, f"edit(window, '7'); QTimer.singleShot(50, lambda: {look}); 1 / 0")
     assert "ZeroDivisionError" in done.stdout
-    assert "ZeroDivisionError" in (settings_folder() / "errors.log").read_text()
+    assert "ZeroDivisionError" in (settings_folder() / "errors.log").read_text("utf-8")
     assert [bd.load(each).loss[0][1] for each in settings_folder().glob("unsaved/*.bayesdec")] == [7]
 
 

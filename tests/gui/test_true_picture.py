@@ -331,7 +331,7 @@ def test_exported_code_follows_decide_where_cases_tie(tmp_path):
     assert far_stretches(Analysis(CAUCHYS).line) == []
     scenario, x = on_a_line(contaminated(0), contaminated(2)), [0.0, 3.0, 8.0, 30.0]
     bd.rule(scenario, path := tmp_path / "rule.py")
-    exec(path.read_text(), module := {})
+    exec(path.read_text("utf-8"), module := {})
     assert [module["decide"](x=each) for each in x] == list(bd.decide(scenario, {"x": x}).actions)
 
 

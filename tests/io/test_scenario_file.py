@@ -89,7 +89,7 @@ def test_a_failed_save_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(bd.ScenarioError, match="No space left"):
         bd.save(random_scenario(0), path)
-    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+    assert (path.read_text("utf-8"), list(tmp_path.iterdir())) == ("old", [path])
 
 
 def test_a_small_file_is_read_in_little_memory(tmp_path):

@@ -198,7 +198,7 @@ def test_a_pin_and_a_comparison_keep_to_the_counts():
 
 def test_a_saved_rule_needs_no_rows(tmp_path):
     bd.save(rule_with("two"), tmp_path / "rule.bayesdec")
-    assert json.loads((tmp_path / "rule.bayesdec").read_text())["limits"] == [REVIEWS, CALLS]
+    assert json.loads((tmp_path / "rule.bayesdec").read_text("utf-8"))["limits"] == [REVIEWS, CALLS]
     again = bd.decide(bd.load(tmp_path / "rule.bayesdec"), payments(1))
     assert again.actions.tolist() == bd.decide(rule_with("two"), payments(1)).actions.tolist()
 

@@ -112,7 +112,7 @@ def test_a_row_without_its_value_is_reported_and_gets_no_action(command, tmp_pat
 
 def test_an_observation_sets_a_per_case_value(command, tmp_path):
     bd.save(fraud(), file := tmp_path / "s.bayesdec")
-    assert json.loads(file.read_text())["version"] == 3 and bd.load(file) == fraud()
+    assert json.loads(file.read_text("utf-8"))["version"] == 3 and bd.load(file) == fraud()
     for amount, action in ((20, "pass"), (500, "flag")):
         found = json.loads(command("evaluate", file, "--at", "p=0.1", "--at", f"amount={amount}", "--json")[1])
         assert found["observation"]["action"] == action

@@ -334,7 +334,7 @@ def test_the_whole_job_in_commands(command, tmp_path):
     status, out, _ = command(
         *words, "--constant", "fee=1", "--limit", "action:check=5%", "--limit", "misses:bad=0.3@90%"
     )
-    saved = json.loads(file.read_text())
+    saved = json.loads(file.read_text("utf-8"))
     assert status == 0 and "✓ share of check" in out
     assert saved["priors"] == [0.95, 0.05] and saved["loss"] == [[0, "fee", 8], ["min(amount, 500)", "fee", 0]]
     assert saved["limits"] == [limit("action", "check", 0.05), limit("misses", "bad", 0.3, confidence=0.9)]

@@ -207,7 +207,7 @@ def by_code(scenario, rows, folder):
     module = runpy.run_path(str(folder / "rule.py"))
     yield [module["decide"](*row) for row in rows[list(module["FEATURES"])].itertuples(index=False)]
     bd.rule(scenario, folder / "rule.sql")
-    query = f"SELECT {(folder / 'rule.sql').read_text()} FROM rows"
+    query = f"SELECT {(folder / 'rule.sql').read_text('utf-8')} FROM rows"
     yield [each for (each,) in duckdb.sql(query).fetchall()]
     connection = sqlite3.connect(":memory:")
     rows.to_sql("rows", connection)

@@ -104,7 +104,7 @@ def test_any_model_of_one_number_keeps_its_cuts_when_saved_and_exported(name, tm
     with sqlite3.connect(":memory:") as database:
         database.execute("create table cases (marker real, amount real)")
         database.executemany("insert into cases values (?, 3)", [(each,) for each in values])
-        query = f"select {(tmp_path / 'rule.sql').read_text()} from cases"
+        query = f"select {(tmp_path / 'rule.sql').read_text('utf-8')} from cases"
         assert [action for (action,) in database.execute(query)] == decided
     database.close()
     assert with_cuts_at(scenario, []) == best or name == "limits"
@@ -184,7 +184,7 @@ def test_the_command_takes_cuts_and_refuses_bad_ones(flags, tmp_path, capsys):
     assert len(capsys.readouterr().err.splitlines()) == 1
     if flags[1] == "x":
         assert main([*command, "--cuts", "0.2"]) == 0
-        stated = json.loads((tmp_path / "rule.bayesdec").read_text())["fixed_cuts"]
+        stated = json.loads((tmp_path / "rule.bayesdec").read_text("utf-8"))["fixed_cuts"]
         assert stated == {"at": [0.2], "actions": ["say well", "say ill"]}
 
 

@@ -138,7 +138,7 @@ def test_the_command_keeps_the_key_apart_and_spares_other_files(command, tmp_pat
         key = tmp_path / "week-key.html"
         assert ("Answer" in sheet.read_text("utf-8"), "Answer" in key.read_text("utf-8")) == (False, True)
         key.write_text("<p>My own notes,</p>\n<p>which took all week.</p>")
-        assert (command(*words)[0], "My own" in key.read_text()) == (2, True)
+        assert (command(*words)[0], "My own" in key.read_text("utf-8")) == (2, True)
     else:
         assert sheet.stat().st_size < (tmp_path / "week-key.pdf").stat().st_size
 
