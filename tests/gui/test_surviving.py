@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import msgspec
 import numpy as np
-import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
