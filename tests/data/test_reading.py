@@ -1,5 +1,7 @@
 """A file as people save it gives what a clean one gives, or a message with the place."""
 
+import os
+
 import polars as pl
 import pytest
 import xlsxwriter
@@ -50,7 +52,8 @@ def test_forms_of_text(file_of, form):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(file_of, encoding):
-    assert summary(file_of(GERMAN, "odd [name]*.txt", encoding)) == EXPECTED
+    name = "odd [name].txt" if os.name == "nt" else "odd [name]*.txt"  # Windows allows no star in a name
+    assert summary(file_of(GERMAN, name, encoding)) == EXPECTED
 
 
 def test_no_header(file_of):

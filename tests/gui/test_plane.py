@@ -62,8 +62,12 @@ def test_overall_figures_are_never_stale(open_app, qtbot):
     qtbot.waitUntil(lambda: "Integrated numerically" in app.answer)
     app.fill("Observed x1", "2")
     assert "0.002073" in app.answer  # the observation has no bearing on them
+    starter = app.window._controller.background._start_timer
+    starter.blockSignals(True)  # or a slow machine could finish the work before the typing
     app.type_into("likelihood", 0, 1, "2")
     assert ("0.002073" in app.answer, "Working it out" in app.answer) == (False, True)
+    starter.blockSignals(False)
+    starter.start()
     qtbot.waitUntil(lambda: "Expected loss (risk)" in app.answer)
     assert "0.002073" not in app.answer
 
