@@ -61,7 +61,7 @@ def test_the_work_of_two_killed_windows_is_offered_back(open_app, user, tmp_path
     assert len(user.read) == 2
     user.answer = QMessageBox.StandardButton.Open
     offer(app)
-    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
+    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow) and each.isVisible()]
     found = {(each.scenario.loss[0][1], each._controller.path, each.isWindowModified()) for each in windows}
     assert found == {(7, tmp_path / "mine.bayesdec", True), (8, None, True)}
     offer(app)
