@@ -98,7 +98,9 @@ def wait_until(found, meanwhile=lambda: None):
 
 
 def window_called(words, process):
-    return next((window for title, window in windows_of(process).items() if words in title), None)
+    """Return the window with the shortest title that has these words, or None."""
+    windows = windows_of(process)
+    return windows.get(min((title for title in windows if words in title), key=len, default=None))
 
 
 def press_until(process, title, keys, found):
