@@ -1,13 +1,11 @@
 """Kills, crashes and unexpected errors, in real processes."""
 
-import os
 import subprocess
 import sys
 from dataclasses import replace
 
 import msgspec
 import numpy as np
-import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
@@ -53,7 +51,6 @@ def offer(app):
     offer_drafts(app.window, app.window._restore)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a kill signal")
 def test_the_work_of_two_killed_windows_is_offered_back(open_app, user, tmp_path):
     run(
         tmp_path,
@@ -82,7 +79,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_kept(tmp_path):
     look = "(print(window.findChild(QMessageBox).text(), flush=True), os._exit(0))"
     done = run(tmp_path, f"edit(window, '7'); QTimer.singleShot(50, lambda: {look}); 1 / 0")
     assert "ZeroDivisionError" in done.stdout
-    assert "ZeroDivisionError" in (settings_folder() / "errors.log").read_text()
+    assert "ZeroDivisionError" in (settings_folder() / "errors.log").read_text("utf-8")
     assert [bd.load(each).loss[0][1] for each in settings_folder().glob("unsaved/*.bayesdec")] == [7]
 
 
