@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.outcomes import Outcomes
-from bayesdec_gui.evaluation.performance.methods import method_for
 from bayesdec_gui.evaluation.performance.result import Basis, Estimate, MethodName, Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.row_queues import outcomes_with_places, row_claims, row_queues
@@ -19,9 +18,12 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.scan import unresolvable_probability
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Floats, Ints, keep_freed_memory
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress
+
+if TYPE_CHECKING:
+    from bayesdec_gui.evaluation.performance.methods import ModelMethod
 
 Accuracy = Literal["full", "fast"]
 
@@ -68,7 +70,8 @@ def evaluate(
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
     else:
-        best = method_for(rule)
+        keep_freed_memory()
+        best = _method_for(rule)
         if accuracy == "fast" and not best.quick:
             return _on_model_population(rule, losses, cases, progress)
         estimate = best.run(losses, progress)
@@ -80,7 +83,13 @@ def is_quick_to_evaluate(rule: Rule, cases: Cases, losses: Losses | None = None)
     """Return whether `evaluate` at full accuracy is fast enough to run on the window's thread."""
     if isinstance(cases, DataCases):
         return cases.has_few_rows or (cases.sorted_by(rule) is not None and not (losses and losses.per_case))
-    return rule.axis is not None or method_for(rule).quick
+    return rule.axis is not None or _method_for(rule).quick
+
+
+def _method_for(rule: Rule) -> "ModelMethod":
+    from bayesdec_gui.evaluation.performance.methods import method_for  # a rule on one variable needs none of them
+
+    return method_for(rule)
 
 
 def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -> Performance:
@@ -108,6 +117,8 @@ def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progre
 def _outcomes(actions: Ints | Places, population: Population, losses: Losses) -> Outcomes:
     rows = population.rows
     assert rows is not None
+    if losses.per_case and not losses.are_known(rows.extras).all():
+        raise ScenarioError("the losses of some rows have no finite value")
     if isinstance(actions, Places):
         return outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
     return Outcomes.of(rows, actions, rows.extras, losses)
@@ -148,10 +159,6 @@ def performance_of_rows(
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.
     """
-    rows = population.rows
-    assert rows is not None
-    if losses.per_case and not losses.are_known(rows.extras).all():
-        raise ScenarioError("the losses of some rows have no finite value")
     outcomes = _outcomes(actions, population, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 

@@ -21,7 +21,8 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.atomic import StrPath
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.heap import share_one_heap
+from bayesdec_gui.util.loading import collection_paused, drop_import_hook
 from bayesdec_gui.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ def application(windowless: bool = False) -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise _missing_library_error(error) from None
+    drop_import_hook()
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["bayesdec"]
@@ -163,6 +165,7 @@ def reopen_window() -> "MainWindow":
 
 def run(file: str | None) -> None:
     """Run the program: open `file` or else the last one, offer any work that a crash left, and run the event loop."""
+    share_one_heap()
     try:
         window = reopen_window() if file is None else open_window(file)
     except ScenarioError as error:
@@ -182,7 +185,11 @@ def run(file: str | None) -> None:
     if isinstance(running := application(), Application):
         FileOpener(running, unasked=window if file is None else None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
-    running.exec()
+    _event_loop()
+
+
+def _event_loop() -> None:
+    application().exec()
 
 
 def _show_if_unseen(error: ScenarioError) -> None:
@@ -224,6 +231,7 @@ def pdf_without_window(title: str, pieces: Sequence[Piece]) -> bytes:
 def handout_without_window(analysis: Analysis, vary: Sequence[str], progress: Progress) -> bytes:
     """Render a handout's page, with no need of a display."""
     application(windowless=True)
-    from bayesdec_gui.gui.plotting.printing import handout
+    with collection_paused():
+        from bayesdec_gui.gui.plotting.printing import handout
 
     return handout(analysis, vary, None, progress)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF, QSignalBlocker, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -25,7 +25,7 @@ from bayesdec_gui.display.notation.tree import Equation
 from bayesdec_gui.gui.widgets.controls import explain_terms
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.table_links import TableLinks
-from bayesdec_gui.gui.widgets.theme import theme_of
+from bayesdec_gui.gui.widgets.theme import Theme, theme_of
 from bayesdec_gui.gui.widgets.working import ShownEquation, Working
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
@@ -59,6 +59,7 @@ class ResultsBrowser(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         # The HTML on show, as runs of tags, the texts between them, and each text's position in the document.
+        self._closed_folds: tuple[Theme, list[str]] | None = None  # with their titles, if nothing else is on show
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
@@ -209,14 +210,26 @@ class ResultsBrowser(QTextBrowser):
         If the HTML tags are the same as before, only the texts that differ are replaced. Most edits change just a few
         numbers, and that is quicker than parsing it all again.
         """
-        colour = theme_of(self).name
-        self._blocks, self._working, self._table_links = blocks, Working(), TableLinks(colour(0))
-        markup = as_html(blocks, colour, False, self._opened, self._working.markup, self._table_links.markup)
+        theme = theme_of(self)
+        closed = [each.title for each in blocks if isinstance(each, Fold) and each.title not in self._opened]
+        self._blocks, before = blocks, self._closed_folds
+        self._closed_folds = (theme, closed) if len(closed) == len(blocks) else None
+        if before is not None and before == self._closed_folds:
+            return
+        self._working, self._table_links = Working(), TableLinks(theme.name(0))
+        markup = as_html(blocks, theme.name, False, self._opened, self._working.markup, self._table_links.markup)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
+        is_alike = tags == self._tags and len(self._starts) == len(texts)
+        layout, empty_size = self.document().documentLayout(), None
+        if not is_alike:
+            # Only clear() frees the formats of the old tables. The pane is not told, so it keeps its scroll bar.
+            with QSignalBlocker(layout):
+                self.document().clear()
+            empty_size = layout.documentSize()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
-        if tags == self._tags and len(self._starts) == len(texts):
+        if is_alike:
             # From the end, so that a change of length does not move the texts still to be replaced.
             for start, old, new in reversed(list(zip(self._starts, self._texts, texts, strict=True))):
                 if new != old:
@@ -224,12 +237,12 @@ class ResultsBrowser(QTextBrowser):
                     cursor.setPosition(start + len(old), QTextCursor.MoveMode.KeepAnchor)
                     cursor.insertText(new)
         else:
-            cursor.select(QTextCursor.SelectionType.Document)
-            cursor.removeSelectedText()
             cursor.insertHtml(markup)
         self._fit_working()
         cursor.endEditBlock()
-        if self._working.shown:
+        if empty_size is not None and layout.documentSize() == empty_size:  # Qt believes that it has reported this size
+            layout.documentSizeChanged.emit(empty_size)
+        if self._working.shown or not is_alike:
             self.viewport().update()  # Qt repaints only the text that changed, which is a sliver of each equation
         if tags != self._tags:  # the insertion took the caret to the end, where Qt would scroll to once it is shown
             self.moveCursor(QTextCursor.MoveOperation.Start)

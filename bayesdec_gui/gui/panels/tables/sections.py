@@ -14,7 +14,6 @@ from bayesdec_gui.editing.edits import limits, losses
 from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.sheets.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
-from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
@@ -28,6 +27,8 @@ from bayesdec_gui.util.checks import ScenarioError
 
 class Section(View):
     """Shows one input table, with buttons that add and remove its rows or columns."""
+
+    ignored_fields = frozenset({"priors", "loss", "observation", "trial_threshold"})
 
     def __init__(self, controller: Controller, name: str, sheet_of: SheetOf) -> None:
         super().__init__(controller)
@@ -114,6 +115,8 @@ def show_counts(widget: QToolButton, cases: float | None) -> None:
 class PriorSection(Section):
     """Shows the prior probability of each class."""
 
+    ignored_fields = Section.ignored_fields - {"priors"}
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "priors", PriorSheet)
         self.table.horizontalHeader().hide()
@@ -186,6 +189,8 @@ class LossSection(Section):
         return losses.youden(scenario)
 
     def _ask_for_mistake_costs(self) -> None:
+        from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
+
         MistakeCostsDialog(self.controller, self).open()
 
 
