@@ -1,7 +1,6 @@
 """Works the application that was built for this system, with no Python on its path: `uv run pytest packaging`."""
 
 import csv
-import ctypes
 import json
 import os
 import shutil
@@ -16,6 +15,7 @@ import pytest
 import xlsxwriter
 
 from desktop import press, windows_of
+from systems import UNDER_WINE
 
 DIST = Path(__file__).resolve().parents[1] / "dist"
 SYSTEM = {"linux": "linux", "win32": "windows", "darwin": "macos"}[sys.platform]
@@ -49,7 +49,7 @@ def home(tmp_path_factory, archive):
         subprocess.run([home / "BayesDec/install.sh"], check=True, env={"HOME": str(home), "PATH": os.defpath})
     if SYSTEM == "windows":
         (home / "AppData/Roaming").mkdir(parents=True)
-        if hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):
+        if UNDER_WINE:
             for name in LACKING_IN_WINE:
                 shutil.copy(Path(sys.base_prefix, name), home / "BayesDec")
     shutil.copytree(home / CONTENTS / "bayesdec_resources/examples", home, dirs_exist_ok=True)
