@@ -39,11 +39,9 @@ found = Analysis(
     # Optional imports of the libraries, which a developer's environment would drag in.
     excludes=[
         *("duckdb", "hypothesis", "matplotlib", "mypy", "pandas", "PIL", "pyarrow", "pytest", "setuptools", "tkinter"),
-        *("pygments", "rich"),
         *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "pyqtgraph.examples", "pyqtgraph.opengl"),
         *("bayesdec_gui.api.classifier", "sklearn.datasets", "sklearn.ensemble"),  # the application has no Python API
         *("curses", "readline"),  # and no prompt
-        "__main__",  # PyInstaller would add it, take that for a change, and never reuse its analysis
     ],
 )
 # That record holds the path of the checkout.
