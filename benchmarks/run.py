@@ -19,9 +19,10 @@ import bayesdec_gui as bd
 import bulk
 import frames
 import growth
+import limited
 import starting
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.files.examples import example_file, example_files
 from bayesdec_gui.topics.plans.result import best_plan
 
 
@@ -46,7 +47,7 @@ def edits(args):
 def large_edits(args):
     for what, make, target in (
         ("100 classes", partial(frames.workbench, 100), 10),
-        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 10),
+        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 8),
         ("1,000 numbers", lambda: frames.typing_a_prior(growth.with_features(1000)), 10),
         ("1,000 tables", lambda: frames.typing_a_prior(growth.with_features(1000, "table")), 10),
     ):
@@ -56,17 +57,27 @@ def large_edits(args):
 
 
 def evaluations(_):
-    """Each is the whole `evaluate` command, in a process of its own. The target is 3 s on a two-core machine."""
+    """Each is the whole `evaluate` command, in a process of its own. `cliffs.py` does the same for random ones."""
     with tempfile.TemporaryDirectory() as folder:
-        for what, scenario in (
-            ("30 Gaussian classes", growth.gaussians(30)),
-            ("a long-tailed count", growth.long_tailed_count()),
-            ("1,000 features", growth.with_features(1000)),
+        for what, scenario, target in (
+            ("30 Gaussian classes", growth.gaussians(30), 3),
+            ("a long-tailed count", growth.long_tailed_count(), None),
+            ("1,000 features", growth.with_features(1000), None),
         ):
             bd.save(scenario, path := Path(folder, "slow.bayesdec"))
             commands = (partial(bulk.peak_megabytes, "evaluate", each) for each in (path, example_files()[0]))
             ours, usual = bulk.in_turns(*commands, rounds=3)
-            report(f"evaluate {what}", ours, "the first example", usual, 3 / usual)
+            report(f"evaluate {what}", ours, "the first example", usual, target or 3 / usual)  # or else 3 s
+
+
+def handouts(_):
+    """Each is the whole `handout` command with its two usual sliders, beside `evaluate` on the first example."""
+    with tempfile.TemporaryDirectory() as folder:
+        usual = partial(starting.command, "evaluate", example_files()[0])
+        for name in ("cancer-screening", "credit"):
+            ours = partial(starting.command, "handout", example_file(name), "-o", Path(folder, "handout.html"))
+            times = bulk.in_turns(ours, usual, rounds=5)
+            report(f"handout of {name}", times[0], "evaluate", times[1], 4)
 
 
 def peer(_):
@@ -154,6 +165,21 @@ def limits(_):
         print(f"  the limits are solved after {solved:.1f} s")
 
 
+def limited_scores(_):
+    """The whole `scores` command, in CPU time. Its growth leaves out the start, and n log n makes that 12 times."""
+    with tempfile.TemporaryDirectory() as folder:
+        small, usual, large = (limited.write_payments(Path(folder, f"{n}.csv"), n) for n in (10**5, 300_000, 10**6))
+        weighted = *limited.LIMITS, "--weight", "weight"
+        limited.cost_of_scores(small, *weighted)  # so that every module is compiled and read
+        runs = [[limited.cost_of_scores(usual, *each)[0] for each in (limited.LIMITS, ())] for _ in range(3)]
+        ours, other = np.median(runs, axis=0)
+        report("scores, 300,000 rows, 2 limits", ours, "no limits", other, 4)
+        few, many = (limited.cost_of_scores(each, *weighted, with_start=False) for each in (small, large))
+        report("the same with weights, 1M rows", many[0], "100,000:", few[0], 12)
+        memory = many[1] / few[1]
+        print(f"  its peak memory, {many[1]:.0f} MB: {memory:.1f}×   target 12×: {verdict(memory <= 12)}")
+
+
 def backtest(_):
     """Both read the same file. The commands run in processes of their own, and `decide` writes its output."""
     labels, scores = bulk.fraud_scores(1_000_000)
@@ -206,6 +232,7 @@ BENCHMARKS = {
         edits,
         large_edits,
         evaluations,
+        handouts,
         peer,
         plane,
         start,
@@ -216,6 +243,7 @@ BENCHMARKS = {
         decide,
         per_case,
         limits,
+        limited_scores,
         backtest,
         plan,
         files,

@@ -1,5 +1,7 @@
 """Base classes for the parts of the window that show the controller's scenario."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -16,19 +18,34 @@ class View(QWidget):
     or replace that control.
     """
 
+    ignored_fields: ClassVar[frozenset[str]] = frozenset()
+    """Fields of the scenario that nothing in the view depends on. An edit of these alone does not refresh it."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller = controller
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        controller.changed.connect(self._refresh_if_visible)
+        controller.changed.connect(self._follow_change)
+        controller.opened.connect(self._let_go_if_hidden)
 
     def refresh(self) -> None:
         """Bring the widgets up to date with the controller's analysis."""
         raise NotImplementedError
 
+    def let_go(self) -> None:
+        """Drop whatever holds the last scenario's results or rows. This is called if another is opened while hidden."""
+
+    def _let_go_if_hidden(self) -> None:
+        if not self.isVisible():
+            self.let_go()
+
     @guarded()
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _follow_change(self) -> None:
+        if not (self.controller.edited and self.controller.edited <= self.ignored_fields):
+            self._refresh_if_visible()
 
     def _refresh_if_visible(self) -> None:
         if self.isVisible() and not self._waits_for_edit():
