@@ -16,7 +16,9 @@ from bayesdec_gui.files import formats
 from problems import cost, normal, on_a_line, with_table
 
 ROOT = Path(__file__).parents[1]
-NO_DISPLAY = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+NO_DISPLAY = {
+    k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY") and not k.startswith("QT_QPA")
+}
 
 
 @pytest.fixture
@@ -168,3 +170,13 @@ def test_a_long_command_shows_its_progress_on_a_terminal_only(monkeypatch, capsy
     output, errors = capsys.readouterr()
     assert "Working" not in output
     assert ("% done" in errors and errors.endswith(" \r")) if is_terminal else errors == ""
+
+
+@pytest.mark.gui
+def test_text_has_a_font_off_screen():
+    code = (
+        "from PySide6.QtGui import QFontMetrics; from bayesdec_gui.gui.app.startup import application; "
+        "metrics = QFontMetrics(application().font()); print(*map(metrics.horizontalAdvance, ('iiii', 'WWWW')))"
+    )
+    narrow, wide = map(int, python("-c", code, QT_QPA_PLATFORM="offscreen").stdout.split())
+    assert wide > 2 * narrow  # the boxes that stand for missing letters are all as wide
