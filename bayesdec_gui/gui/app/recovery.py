@@ -31,6 +31,11 @@ def _drafts_folder() -> Path:
     return settings_folder() / "unsaved"
 
 
+def _own_host() -> str:
+    """Return this computer's name as Qt writes it in a lock, which on Windows is a short one in capitals."""
+    return os.environ.get("COMPUTERNAME", "") if os.name == "nt" else QSysInfo.machineHostName()
+
+
 def _lock_for(file: Path) -> QLockFile:
     lock = QLockFile(str(file.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # free once its process is gone, and never through age
@@ -57,7 +62,7 @@ class Draft(NamedTuple):
         """The name of the computer that holds the lock, if it is not this one. Nothing shows if its window is gone."""
         with suppress(OSError, IndexError):
             host = Path(self.lock.fileName()).read_text("utf-8", "replace").splitlines()[2]
-            return "" if host == QSysInfo.machineHostName() else host
+            return "" if host == _own_host() else host
         return ""
 
     def take_over(self) -> None:
