@@ -66,7 +66,8 @@ def inherited(*names):
 
 def start(home, *words, program=COMMAND, **more):
     bare = {"HOME": str(home), "USERPROFILE": str(home), "PATH": str((home / program).parent), "LANG": "C.UTF-8"}
-    bare |= inherited("SYSTEMROOT", "PROCESSOR_ARCHITECTURE", "TEMP", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES")
+    if SYSTEM == "windows":  # whose own variables, such as WINDIR, the libraries count on
+        bare = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_"))} | bare
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen([home / program, *words], cwd=home, env=bare | more, **pipes)
 
