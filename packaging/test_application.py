@@ -1,6 +1,7 @@
 """Works the application that was built for this system, with no Python on its path: `uv run pytest packaging`."""
 
 import csv
+import ctypes
 import json
 import os
 import shutil
@@ -50,6 +51,7 @@ def home(tmp_path_factory, archive):
     if SYSTEM == "windows":
         (home / "AppData/Roaming").mkdir(parents=True)
         if UNDER_WINE:
+            ctypes.WinDLL("user32").GetDesktopWindow()  # started by a command, the desktop would keep its pipes open
             for name in LACKING_IN_WINE:
                 shutil.copy(Path(sys.base_prefix, name), home / "BayesDec")
     shutil.copytree(home / CONTENTS / "bayesdec_resources/examples", home, dirs_exist_ok=True)
