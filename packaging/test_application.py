@@ -1,6 +1,7 @@
 """Works the application that was built for this system, with no Python on its path: `uv run pytest packaging`."""
 
 import csv
+import ctypes
 import json
 import os
 import shutil
@@ -50,6 +51,7 @@ def home(tmp_path_factory, archive):
     if SYSTEM == "windows":
         (home / "AppData/Roaming").mkdir(parents=True)
         if UNDER_WINE:
+            ctypes.WinDLL("user32").GetDesktopWindow()  # started by a command, the desktop would keep its pipes open
             for name in LACKING_IN_WINE:
                 shutil.copy(Path(sys.base_prefix, name), home / "BayesDec")
     shutil.copytree(home / CONTENTS / "bayesdec_resources/examples", home, dirs_exist_ok=True)
@@ -66,7 +68,8 @@ def inherited(*names):
 
 def start(home, *words, program=COMMAND, **more):
     bare = {"HOME": str(home), "USERPROFILE": str(home), "PATH": str((home / program).parent), "LANG": "C.UTF-8"}
-    bare |= inherited("SYSTEMROOT", "PROCESSOR_ARCHITECTURE", "TEMP", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES")
+    if SYSTEM == "windows":  # whose own variables, such as WINDIR, the libraries count on
+        bare = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_"))} | bare
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen([home / program, *words], cwd=home, env=bare | more, **pipes)
 
