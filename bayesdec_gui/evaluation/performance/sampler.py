@@ -59,7 +59,7 @@ class Repeat:
             logs -= units[:, None]
             np.exp(logs.clip(LEAST_LOG_DENSITY, -LEAST_LOG_DENSITY, out=logs), out=logs)
             rounding = (np.abs(units) - LEAST_LOG_DENSITY) * ((len(self._draws) + 2) * _SINGLE_ROUNDING)
-            yield Weighed(cases, logs, units, rounding + 2 * self._rounding)
+            yield Weighed(cases, logs, units, np.asarray(rounding + 2 * self._rounding, np.float32))
 
     def expected(self, weighed: Weighed) -> Singles:
         """Return the density of all the repeat's cases at some of them, in the units of their `densities`."""

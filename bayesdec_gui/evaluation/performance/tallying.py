@@ -78,7 +78,7 @@ class Tally:
         totals = np.zeros(self._policy.losses.matrix.shape)
         for start in range(0, len(cases), _DOUBTS_AT_ONCE):
             part = slice(start, start + _DOUBTS_AT_ONCE)
-            totals += self._policy.tally(self._exact_actions(repeat, cases[part]), weights[part].T)
+            totals += self._policy.tally(self._exact_actions(repeat, cases[part]), weights[part].T.astype(float))
         return totals
 
 
@@ -94,7 +94,7 @@ def tallied(repeat: Repeat, tallies: Sequence[Tally]) -> list[Floats]:
     """Return for each tally the weight of each class (rows) that gets each action. A row sums to about 1."""
     parts: list[list[_Part]] = [[] for _ in tallies]
     for weighed in repeat.weighed():
-        weights = 1 / repeat.expected(weighed)
+        weights = np.reciprocal(repeat.expected(weighed))
         for tally, own in zip(tallies, parts, strict=True):
             own.append(tally.of_sure_cases(weighed, weights))
     return [
