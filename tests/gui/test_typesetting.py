@@ -117,3 +117,14 @@ def test_long_working_runs_over_pages_as_vectors(qapp):
     content = pdf_document("", [[Equations([equation("a = 1 / 2")] * 40)]])
     assert content.count(b"/Type /Page\n") == 2
     assert b"/Subtype /Image" not in content
+
+
+def test_clearing_a_long_pane_does_not_fit_the_new_working_to_an_empty_page(reader, monkeypatch):
+    monkeypatch.setattr("bayesdec_gui.gui.widgets.reader._REWRITES_BEFORE_CLEARING", 1)
+    monkeypatch.setattr("sys.excepthook", lambda _, error, __: errors.append(error))
+    errors = []
+    for count in (60, 61):
+        reader.display([*BLOCKS, *[Paragraph("More")] * count])
+        QApplication.processEvents()
+        assert reader.verticalScrollBar().isVisible()  # which goes when the page is cleared, and so widens it
+    assert (errors, len(reader._working.shown)) == ([], 2)

@@ -218,8 +218,9 @@ class ResultsBrowser(QTextBrowser):
         self._closed_folds = (theme, closed) if len(closed) == len(blocks) else None
         if before is not None and before == self._closed_folds:
             return
-        self._working, self._table_links = Working(), TableLinks(theme.name(0))
-        markup = as_html(blocks, theme.name, False, self._opened, self._working.markup, self._table_links.markup)
+        # Until the new text is in, there is no working to fit: clearing can take the scroll bar away, and so resize.
+        working, self._working, self._table_links = Working(), Working(), TableLinks(theme.name(0))
+        markup = as_html(blocks, theme.name, False, self._opened, working.markup, self._table_links.markup)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
@@ -241,6 +242,7 @@ class ResultsBrowser(QTextBrowser):
             cursor.select(QTextCursor.SelectionType.Document)
             cursor.removeSelectedText()
             cursor.insertHtml(markup)
+        self._working = working
         self._fit_working()
         cursor.endEditBlock()
         if self._working.shown:
