@@ -67,6 +67,23 @@ def test_sampling_mixtures_of_gaussians_agrees_with_integration(few_points):
     assert np.abs(found.confusion - integrated.confusion).max() <= found.error < 2e-3
 
 
+def beside_a_stranger(mean, sd):
+    """Two normals 2 apart, and a third that is all but never taken for them, in three correlated variables."""
+    mixing = np.array([[1, 0.5, 0.2], [0, 1, 0.7], [0, 0, 1]])
+    return gaussian(
+        *(
+            {"mean": mixing @ [m, 0, 0], "covariance": mixing @ np.diag([s * s, 1, 1]) @ mixing.T}
+            for m, s in ((0, 1), (2, 1), (mean, sd))
+        )
+    )
+
+
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1e8), (0, 1e20)])
+def test_a_class_on_another_scale_leaves_the_errors_of_the_rest_alone(mean, sd, few_points):
+    found = sampled(beside_a_stranger(mean, sd))
+    assert 1 - np.trace(found.confusion) == pytest.approx(2 / 3 * stats.norm.cdf(-1), abs=5e-4)
+
+
 def many_classes(count, **changes):
     per_class = random_normals(1, count // 2, size=3) * 2  # each has a twin, with which it ties everywhere
     feature = {"kind": "gaussian", "names": list("xyz"), "per_class": per_class}

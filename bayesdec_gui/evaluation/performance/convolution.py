@@ -80,7 +80,7 @@ def _density_pairs(feature: Feature) -> Iterator[DensityPair]:
     elif isinstance(feature, Gaussian):
         pair = NormalPair.of(*(each.normals[0] for each in feature.per_class))
         for mean, precision in zip(pair.means.tolist(), pair.precisions.tolist(), strict=True):
-            yield Normal(0.0, 1.0), Normal(mean, precision**-0.5)
+            yield Normal(0.0, 1.0), Normal(mean, max(precision**-0.5, 1e-12 * abs(mean)))  # or floats have no cells
 
 
 def _as_table(densities: DensityPair) -> Floats | None:

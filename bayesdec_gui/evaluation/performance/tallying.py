@@ -45,7 +45,8 @@ class Tally:
             regrets = (densities * -self._stakes).T
         least, rounding = regrets.min(axis=0), weighed.rounding + len(self._priors) * 2.0**-23
         slack = densities @ self._ties + 2 * len(self._priors) * math.exp(LEAST_LOG_DENSITY)
-        near = regrets <= least + np.abs(least) * rounding + slack
+        with np.errstate(over="ignore"):  # which leaves the case in doubt
+            near = regrets <= least + np.abs(least) * rounding + slack
         is_sure = near.sum(axis=0, dtype=np.uint16) == 1
         if (level := self._policy.confidence_level) is not None:
             top, needed = (densities * self._priors).max(axis=1), level * (densities @ self._priors)

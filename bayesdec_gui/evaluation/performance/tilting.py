@@ -20,6 +20,7 @@ _MOST_TILTS = 160  # each needs draws of its own, and each draw is weighed by al
 _MOST_WORK = 2500  # tilts × variables, beyond which weighting each draw would take too long
 _LARGEST_TILT = 200.0
 _BISECTIONS = 11
+_LEAST_VARIANCE = 1e-9  # as a share of the greatest, for an eigenvalue to keep its digits
 
 Divergences = Callable[[Floats], Floats]
 """Takes how far each of some tilts goes, and returns its Kullback-Leibler divergence from its own class."""
@@ -72,5 +73,9 @@ class NormalPair(NamedTuple):
         factor = own.sds[:, None] * np.linalg.cholesky(own.correlations)
         whitened = np.linalg.solve(factor, np.linalg.solve(factor, np.array(rival.covariance)).T)
         variances, rotation = np.linalg.eigh(whitened)
+        if variances[0] < _LEAST_VARIANCE * variances[-1]:  # it is lost in rounding, but its square root is not
+            rival_factor = rival.sds[:, None] * np.linalg.cholesky(rival.correlations)
+            _, roots, turned = np.linalg.svd(np.linalg.solve(rival_factor, factor))
+            variances, rotation = roots.clip(1e-100) ** -2, turned.T
         means = rotation.T @ np.linalg.solve(factor, np.subtract(rival.mean, own.mean))
-        return cls(np.array(own.mean), factor @ rotation, means, 1 / variances.clip(1e-12))
+        return cls(np.array(own.mean), factor @ rotation, means, 1 / variances)
