@@ -78,7 +78,7 @@ def beside_a_stranger(mean, sd):
     )
 
 
-@pytest.mark.parametrize(("mean", "sd"), [(0, 1e8), (0, 1e20)])
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1e8), (0, 1e20), (1e20, 1e10)])
 def test_a_class_on_another_scale_leaves_the_errors_of_the_rest_alone(mean, sd, few_points):
     found = sampled(beside_a_stranger(mean, sd))
     assert 1 - np.trace(found.confusion) == pytest.approx(2 / 3 * stats.norm.cdf(-1), abs=5e-4)

@@ -19,6 +19,8 @@ from bayesdec_gui.util.arrays import Floats, Ints, Singles, rows_times
 from bayesdec_gui.util.quasi_random import SOBOL_BITS
 
 _LEAST_PRECISION = 1e-3  # a tilt that would have no density stays this wide
+_FARTHEST_RIVAL = 1e13  # in its own standard deviations; the square of much more is beyond `LEAST_LOG`
+_LARGEST_TERM = 1e10  # of a tilt's log density, whose terms cancel and must leave it some digits
 _REACH = 3.0  # in standard deviations, for the size of a polynomial's terms
 _MOST_ROUNDING = 1e-4  # of a log density in single precision, as a root mean square
 _ROUNDING_MARGIN = 10
@@ -39,6 +41,8 @@ class _Pairs(NamedTuple):
     def tilted(self, t: Floats) -> tuple[Floats, Floats, Floats]:
         """Return how far each component is tilted, and its mean and its precision along each axis."""
         t = np.minimum(t, (1 - _LEAST_PRECISION) / (1 - self.precisions.min(axis=1)).clip(1e-9))
+        apart = (np.abs(self.means) * np.sqrt(self.precisions)).max(axis=1).clip(1, _FARTHEST_RIVAL)
+        t = np.where(apart < _FARTHEST_RIVAL, np.minimum(t, _LARGEST_TERM / apart**2), 0.0)
         precisions = 1 + t[:, None] * (self.precisions - 1)
         return t, t[:, None] * self.precisions * self.means / precisions, precisions
 
@@ -63,7 +67,8 @@ class Normals:
         covariances = np.array([each.covariance for each in self._normals])
         sds = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
         self._unit = np.exp(np.log(sds).mean(axis=0))
-        self.means = (means - means.mean(axis=0)) / self._unit
+        # The narrowest normals need the most digits, so a wide one that lies far off must not move the origin.
+        self.means = (means - np.average(means, axis=0, weights=(sds.min(axis=0) / sds) ** 2)) / self._unit
         roots = np.linalg.cholesky(covariances / (sds[:, :, None] * sds[:, None]))
         self.factors = roots * (sds / self._unit)[:, :, None]
         self.whitenings = np.linalg.inv(roots) / (sds / self._unit)[:, None]
@@ -134,9 +139,6 @@ class _Sources:
         self._mixing = np.hstack([np.eye(count), np.zeros((count, len(t)))])
         self._mixing[pairs.own, count + np.arange(len(t))] = 1 - t
         self._mixing[pairs.rival, count + np.arange(len(t))] = t
-        at_centres = (1 - t) * (means**2).sum(axis=1) + t * (pairs.precisions * (means - pairs.means) ** 2).sum(axis=1)
-        of_tilts = normals.log_peaks[pairs.own] + (np.log(precisions).sum(axis=1) + at_centres) / 2
-        self._constants = np.append(normals.log_peaks, of_tilts) + np.log(self._shares) - normals.log_peaks.max()
         for i, (a, b) in enumerate(zip(pairs.own.tolist(), pairs.rival.tolist(), strict=True)):
             axes, sds = normals.axes(a, b), precisions[i] ** -0.5
             slope = means[i] - pairs.precisions[i] * (means[i] - pairs.means[i])  # of the log ratio of the two
@@ -146,6 +148,11 @@ class _Sources:
                 self._factors[a] = _turned(axes, pairs.precisions[i] * pairs.means[i])
         self._whitening = np.ascontiguousarray(normals.whitenings.reshape(-1, size).T)
         self._offsets = np.einsum("cij,cj->ci", normals.whitenings, normals.means).ravel()
+        # From the very distances that cases are weighed by, since those of a pair can differ in digits that matter.
+        squares = self._squared_distances(np.array(self._means).T)[count:]
+        at_centres = np.einsum("tc,ct->t", squares, self._mixing[:, count:])
+        of_tilts = normals.log_peaks[pairs.own] + (np.log(precisions).sum(axis=1) + at_centres) / 2
+        self._constants = np.append(normals.log_peaks, of_tilts) + np.log(self._shares) - normals.log_peaks.max()
         self._polynomial, self.rounding = self._as_polynomial(normals)
 
     def _as_polynomial(self, normals: Normals) -> tuple[Singles | None, float]:
