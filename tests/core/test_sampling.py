@@ -153,6 +153,11 @@ def test_a_few_quantiles_of_counts_are_exact(ours, theirs):
     assert ours.quantiles(scores).tolist() == theirs.ppf(stats.norm.cdf(scores)).tolist()
 
 
+def test_rough_quantiles_span_a_narrow_count_whose_guessed_total_is_1_by_chance():
+    rate, scores = 1010047.9244, np.array([-6.0, 0.0, 6.0])
+    assert Poisson(rate).rough_quantiles(scores) == pytest.approx(rate + scores * rate**0.5, abs=10)
+
+
 def test_a_games_bounds_meet_at_the_value_of_its_linear_program():
     for rows, columns in ((3, 1), (3, 29), (12, 5), (40, 29)):
         table = np.random.default_rng(rows).uniform(-1, 1, (rows, columns))

@@ -21,6 +21,7 @@ _EVERY_COUNT_TO = 256  # beyond this, quantiles are guessed from counts that are
 _GUESSED_COUNTS: Floats = np.append(range(_EVERY_COUNT_TO), np.round(_EVERY_COUNT_TO * 1.01 ** np.arange(1200)))
 _GUESSED_WIDTHS = np.gradient(_GUESSED_COUNTS)
 _GUESSED_TOTAL = 1e-3
+_MOST_GUESSED_MASS = 0.3  # at one of the counts that lie apart; with more, a total of 1 may be mere chance
 
 
 def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
@@ -87,7 +88,7 @@ class _Counts(Density, frozen=True):
         """
         x = _GUESSED_COUNTS[: _GUESSED_COUNTS.searchsorted(self._highest) + 1]
         masses = np.exp(self.log_density(x)) * _GUESSED_WIDTHS[: len(x)]
-        if not abs(masses.sum() - 1) < _GUESSED_TOTAL:
+        if not abs(masses.sum() - 1) < _GUESSED_TOTAL or masses[_EVERY_COUNT_TO:].max(initial=0) > _MOST_GUESSED_MASS:
             return None
         beyond = np.append(masses[:0:-1].cumsum()[::-1], 0.0)
         after = np.where(below < above, masses.cumsum().searchsorted(below), (-beyond).searchsorted(-above))
