@@ -67,6 +67,23 @@ def test_sampling_mixtures_of_gaussians_agrees_with_integration(few_points):
     assert np.abs(found.confusion - integrated.confusion).max() <= found.error < 2e-3
 
 
+def beside_a_stranger(mean, sd):
+    """Two normals 2 apart, and a third that is all but never taken for them, in three correlated variables."""
+    mixing = np.array([[1, 0.5, 0.2], [0, 1, 0.7], [0, 0, 1]])
+    return gaussian(
+        *(
+            {"mean": mixing @ [m, 0, 0], "covariance": mixing @ np.diag([s * s, 1, 1]) @ mixing.T}
+            for m, s in ((0, 1), (2, 1), (mean, sd))
+        )
+    )
+
+
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1e8), (0, 1e20), (1e20, 1e10)])
+def test_a_class_on_another_scale_leaves_the_errors_of_the_rest_alone(mean, sd, few_points):
+    found = sampled(beside_a_stranger(mean, sd))
+    assert 1 - np.trace(found.confusion) == pytest.approx(2 / 3 * stats.norm.cdf(-1), abs=5e-4)
+
+
 def many_classes(count, **changes):
     per_class = random_normals(1, count // 2, size=3) * 2  # each has a twin, with which it ties everywhere
     feature = {"kind": "gaussian", "names": list("xyz"), "per_class": per_class}
@@ -134,6 +151,11 @@ def test_the_envelope_has_the_regions_that_a_search_finds(seed):
 def test_a_few_quantiles_of_counts_are_exact(ours, theirs):
     scores = np.linspace(-5, 5, 40)
     assert ours.quantiles(scores).tolist() == theirs.ppf(stats.norm.cdf(scores)).tolist()
+
+
+def test_rough_quantiles_span_a_narrow_count_whose_guessed_total_is_1_by_chance():
+    rate, scores = 1010047.9244, np.array([-6.0, 0.0, 6.0])
+    assert Poisson(rate).rough_quantiles(scores) == pytest.approx(rate + scores * rate**0.5, abs=10)
 
 
 def test_a_games_bounds_meet_at_the_value_of_its_linear_program():
