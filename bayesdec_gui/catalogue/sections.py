@@ -243,6 +243,16 @@ def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
     return [each for each in applying if was_asked or not each.why_none(analysis)]
 
 
+def _why_no_question(analysis: Analysis, _: Request) -> list[Block]:
+    reason = scope.why_no_variants(analysis) or "no input can change the rule"
+    return [Paragraph(f"There is nothing to vary: {reason}.")]
+
+
+_NO_QUESTION = ResultSection(
+    key="none", title="What if", question="What if an input changes?", formats=("window",), blocks=_why_no_question
+)
+
+
 def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
     """Return the sections that the What if workspace can show, by their questions, with the most fitting first."""
     scenario = analysis.scenario
@@ -261,7 +271,7 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
         "cut": True,
     }
     fitting = [each for key, suits in preferences.items() for each in offered if suits and each.key == key]
-    return {each.question: each for each in (*fitting[:1], *offered)}
+    return {each.question: each for each in (*fitting[:1], *offered)} or {_NO_QUESTION.question: _NO_QUESTION}
 
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:

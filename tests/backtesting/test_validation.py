@@ -240,3 +240,10 @@ def test_only_periods_are_joined_by_a_line(by, is_joined):
     exported = {each["name"]: each for each in curves(drawn)["plots"][0]["series"]}["incurred"]
     is_wrong = (rows["x"] > CUT) != (rows["y"] == "ill")
     assert exported["y"] == pytest.approx([is_wrong[rows[by] == each].mean() for each in np.unique(rows[by])])
+
+
+def test_a_group_whose_only_class_has_a_prior_of_0_gets_no_brier_score():
+    rule = replace(on_a_line(normal(0), normal(2)), priors=[1, 0])
+    rows = {"y": list(np.repeat(rule.classes, 3)), "x": [0, 1, 2, 1, 2, 3], "site": list("aaabbb")}
+    groups = bd.backtest(rule, rows, label="y", by="site", at_priors=True).to_dict()["segments"]
+    assert groups["a"]["brier_score"] == 0 and "brier_score" not in groups["b"]

@@ -4,6 +4,7 @@ import math
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel
 
@@ -97,3 +98,13 @@ def test_a_matrix_can_be_typed_row_by_row_though_it_is_no_covariance_on_the_way(
     assert first == ((4, 3), (3, 9)) != second and not app.complaint
     app.type_into(TABLE, 0, 0, "3\t6\t1/2\t0\t\t2\t3\t-2\t2\t0\t\t2")
     assert solved(app)[1] == pytest.approx(0.00207316, rel=1e-5)
+
+
+def test_with_no_feature_there_is_none_to_repeat(open_app):
+    app = open_app(
+        bd.Scenario(
+            classes=["a", "b"], priors=[0.5, 0.5], features=[], actions=["say a", "say b"], loss=[[0, 1], [1, 0]]
+        )
+    )
+    [repeat] = [each for each in app.window.findChildren(QAction) if each.text().startswith("Repeat this one")]
+    assert not repeat.isEnabled()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from PySide6.QtCore import QEvent, QUrl
@@ -99,3 +101,11 @@ def test_a_range_and_a_number_of_cases_make_the_answer_say_how_sure_it_is(open_a
     app.choose("Question", "How sure is it, and what should I measure?")
     app.settle()
     assert "“miss”" in app.named("What if").toPlainText()
+
+
+def test_a_scenario_with_nothing_to_vary_says_why(open_app):
+    rows = {"y": [0, 0, 0, 1, 0, 1, 1, 1] * 4, "s": [i % 8 + i / 100 for i in range(32)]}
+    cuts = {"at": [3], "actions": ["say 0", "say 1"]}
+    app = open_app(replace(bd.fit(rows, "y", model="logistic"), priors=[1, 0], fixed_cuts=cuts))
+    app.workspace("What if")
+    assert answer(app) == "There is nothing to vary: your own cuts are the rule, and no input moves them."

@@ -1,16 +1,17 @@
 """Holds the right side of the window: the observation, the decision for it, and the rule with its performance."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.catalogue.answer import detail_blocks, glance_blocks, shows_verdict, sureness
-from bayesdec_gui.display.document import Heading, as_text, is_waiting
+from bayesdec_gui.display.document import Block, Heading, as_text, is_waiting
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.edits.repeats import with_sample
 from bayesdec_gui.gui.panels.activity import Activity
@@ -130,9 +131,15 @@ class _Details(ResultsBrowser):
         self.document().setDocumentMargin(0)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        # Qt sends this in the middle of a layout, which a resize would enter again on a half-changed document.
+        self.document().documentLayout().documentSizeChanged.connect(self._fit, Qt.ConnectionType.QueuedConnection)
 
-    def _fit(self, size: QSizeF) -> None:
+    def display(self, blocks: Sequence[Block]) -> None:
+        super().display(blocks)
+        self._fit()
+
+    def _fit(self) -> None:
+        size = self.document().size()
         bar = self.horizontalScrollBar().sizeHint().height() if size.width() > self.viewport().width() else 0
         self.setFixedHeight(math.ceil(size.height()) + bar + 2)
 

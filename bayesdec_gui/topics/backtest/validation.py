@@ -43,7 +43,7 @@ def validation(
     rule: Rule, cases: Outcomes, posteriors: Floats, positive: int | None, mix: Floats, mix_is_sampled: bool
 ) -> Validation:
     """Measure some cases that all got an action, as a sample of a population that has this mix of classes."""
-    if not cases.labelled.sizes.any():
+    if not (cases.labelled.sizes.any() and mix.any()):  # a group may hold only a class whose prior is 0
         return Validation()
     brier = brier_score(cases, posteriors, mix, cases.discount, mix_is_sampled)
     if positive is None or not cases.labelled.sizes.all():

@@ -172,6 +172,8 @@ class LikelihoodSection(Section):
         self._editor.setVisible(bool(all_features))
         if all_features:
             self._show_controls_for(all_features[self._position])
+        else:
+            self._repeat_action.setEnabled(False)
 
     def _show_controls_for(self, feature: Feature) -> None:
         self._name.display(feature.label)
