@@ -200,6 +200,9 @@ class Wanderer:
     def save_and_reopen(self):
         before, self.user.path = self.app.scenario, self.file
         self.app.menu("Save as")
+        if self.user.read and self.user.read[0].startswith("The limits have no solution"):
+            self.user.read = ()  # and the user does not save
+            return
         self.app.menu("Open…")
         assert self.app.scenario == before
 

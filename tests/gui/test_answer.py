@@ -111,3 +111,15 @@ def test_a_presentation_gives_the_answer_once(open_app):
     assert steps.toPlainText().count(": say cancer") == 1
     app.press("Results")
     assert not steps.isVisible() and app.at_a_glance.startswith("Decision: say cancer")
+
+
+def test_the_answer_keeps_its_width_when_it_needs_a_scroll_bar(open_app):
+    """Were it to change, a page that is shorter when narrower would send Qt back and forth until it crashed."""
+    app = open_app("cancer-screening")
+    scroller, widths, scrolls = app.window.findChild(Answer).findChild(QScrollArea), set(), []
+    for height in (10, 2000):
+        painted(app, "glance").setFixedHeight(height)
+        app.settle()
+        widths.add(scroller.widget().width())
+        scrolls.append(scroller.verticalScrollBar().isEnabled())
+    assert (len(widths), scrolls) == (1, [False, True])

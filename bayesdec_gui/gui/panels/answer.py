@@ -23,6 +23,7 @@ from bayesdec_gui.gui.state.views import AsyncView, View
 from bayesdec_gui.gui.widgets.canvas import Canvas
 from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, button, column, label, row
 from bayesdec_gui.gui.widgets.entry import Field, decimal_comma, read_number
+from bayesdec_gui.gui.widgets.page_scroller import PageScroller
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.likelihoods.repeats import repeated
@@ -163,14 +164,14 @@ class Answer(AsyncView):
         header = row(self._title, self._pin)
         header.setStretch(0, 1)
         self._column = column(header, self._case, self._glance, cuts, self._details, None)
-        page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)
+        page = QWidget()
+        page.setContentsMargins(12, 6, 0, 0)  # the room for the scroll bar is the right margin
+        page.setLayout(self._column)
+        self._scroller = PageScroller(page)
         for part in (page, self._scroller):
             part.setObjectName("page")
-        page.setContentsMargins(12, 6, 10, 0)
-        page.setLayout(self._column)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroller.setWidget(page)
         activity = column(Activity(controller.background))
         activity.setContentsMargins(12, 0, 10, 4)
         self.setLayout(column(self._scroller, activity, spacing=0))

@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QWidget
 
 from bayesdec_gui.data.labelled_rows import Grouping
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, menu_button, row
+from bayesdec_gui.gui.widgets.page_scroller import PageScroller
 from bayesdec_gui.gui.workspaces.evaluate.accuracy import Accuracy
 from bayesdec_gui.gui.workspaces.evaluate.choices import Choices
 from bayesdec_gui.gui.workspaces.evaluate.section import Section
@@ -42,17 +43,12 @@ class Evaluate(View):
         self._page.setObjectName("page")
         self._page.setLayout(self._column)
         self._column.setContentsMargins(0, 0, 4, 0)
-        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller = PageScroller(self._page)
         self._scroller.setAccessibleName("Results page")
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
-        # A bar that came and went would change the width, and with it the layout that called for the bar.
-        self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._scroller.setWidget(self._page)
         self._catching_up = QTimer(self, singleShot=True, interval=0)
         self._catching_up.timeout.connect(self._catch_up)
         bar = self._scroller.verticalScrollBar()
-        bar.setEnabled(False)  # which the theme draws as no bar
-        bar.rangeChanged.connect(self._enable_bar)
         bar.valueChanged.connect(self._catch_up_soon)
         bar.actionTriggered.connect(self._stop_revealing)
         for each in (self._page, self._scroller.viewport()):
@@ -117,9 +113,6 @@ class Evaluate(View):
         elif event.type() == QEvent.Type.Wheel:
             self._stop_revealing()
         return False
-
-    def _enable_bar(self, _: int, maximum: int) -> None:
-        self._scroller.verticalScrollBar().setEnabled(maximum > 0)
 
     def _catch_up_soon(self) -> None:
         self._catching_up.start()
