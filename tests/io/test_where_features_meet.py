@@ -107,6 +107,15 @@ def test_the_tornado_s_exported_ranges_are_the_true_changes():
     assert ranges["region: loss of b for A = 5: a"] == [pytest.approx(-20), None]
 
 
+def test_the_tornado_of_a_rule_that_rejects_by_confidence_names_its_inputs():
+    table = {"kind": "table", "name": "t", "outcomes": ["a", "b", "c"], "likelihoods": [[0.9, 0.1, 0], [0, 0.9, 0.1]]}
+    problem = {"classes": ["A", "B"], "priors": [0.45, 0.55], "actions": ["say A"], "loss": [[0], [1]]}
+    reject = {"rule": "confidence", "level": 0.7, "costs": [0.525, 0.525]}
+    scenario = bd.Scenario(**problem, features=[table], reject=reject, observation={"t": "b"})
+    (plot,) = curves(charts(Analysis(scenario), Figure(("tornado",))))["plots"]
+    assert any("prior" in each["name"] for each in plot["series"])
+
+
 def test_a_wrong_size_names_its_flag():
     with pytest.raises(bd.ScenarioError) as refusal:
         at_size(Figure(("risk",)), "big")

@@ -83,7 +83,8 @@ def _tornado_to_scale(title: str, shown: Sequence[Sensitivity], present: str) ->
     marks, names = list[Mark](), list[str]()
     for row, each in enumerate(reversed(shown)):
         scenario_input, possible = each.scenario_input, [100 * end for end in each.possible_changes]
-        unit = f" (in % of {number(scenario_input.scale, 3)})" * (scenario_input.scale != abs(scenario_input.value))
+        is_own_unit = scenario_input.scale == abs(scenario_input.value)
+        unit = "" if is_own_unit else f" (in % of {number(scenario_input.scale, 3)})"
         names.append(f"{scenario_input.key} = {entered_text(scenario_input.value)}{unit}")
         ends = list(possible)
         for side, flip in enumerate((each.below, each.above)):
