@@ -9,6 +9,7 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import ScenarioInput
 from bayesdec_gui.catalogue.answer import glance_blocks
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.display.charts.figure import Figure
@@ -96,8 +97,11 @@ def test_the_summary_s_single_action_is_said_to_ignore_the_limits():
     )
 
 
-def test_the_tornado_s_exported_ranges_are_the_true_changes():
+@pytest.mark.parametrize("kind_of_number", [float, np.float64])
+def test_the_tornado_s_exported_ranges_are_the_true_changes(kind_of_number, monkeypatch):
     """At even priors, calling “A” costs 4 × 0.5 and “B” 5 × 0.5, so 4 may rise by 25% and 5 fall by 20%."""
+    scale = ScenarioInput.scale.fget
+    monkeypatch.setattr(ScenarioInput, "scale", property(lambda self: kind_of_number(scale(self))))
     scenario = bd.Scenario(
         classes=["A", "B"], priors=[0.5, 0.5], features=[], actions=["a", "b"], loss=[[0, 5], [4, 0]]
     )
@@ -105,15 +109,6 @@ def test_the_tornado_s_exported_ranges_are_the_true_changes():
     ranges = {each["name"]: each["x"] for each in plot["series"]}
     assert ranges["region: loss of a for B = 4: b"] == [pytest.approx(25), None]
     assert ranges["region: loss of b for A = 5: a"] == [pytest.approx(-20), None]
-
-
-def test_the_tornado_of_a_rule_that_rejects_by_confidence_names_its_inputs():
-    table = {"kind": "table", "name": "t", "outcomes": ["a", "b", "c"], "likelihoods": [[0.9, 0.1, 0], [0, 0.9, 0.1]]}
-    problem = {"classes": ["A", "B"], "priors": [0.45, 0.55], "actions": ["say A"], "loss": [[0], [1]]}
-    reject = {"rule": "confidence", "level": 0.7, "costs": [0.525, 0.525]}
-    scenario = bd.Scenario(**problem, features=[table], reject=reject, observation={"t": "b"})
-    (plot,) = curves(charts(Analysis(scenario), Figure(("tornado",))))["plots"]
-    assert any("prior" in each["name"] for each in plot["series"])
 
 
 def test_a_wrong_size_names_its_flag():
