@@ -10,6 +10,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 LICENCES = Path(__file__).resolve().parent / "licences"
 QT = """\
@@ -52,6 +53,18 @@ def _python_packages(modules: Iterable[str]) -> Iterator[str]:
         yield _section(f"{package.name} {package.version}", "\n\n".join(dict.fromkeys([stated, *texts])))
 
 
+def _conda_packages() -> list[dict[str, Any]]:
+    """Return the record of each package that conda installed beside this Python, if it is conda's."""
+    return [json.loads(path.read_text("utf-8")) for path in sorted(Path(sys.base_prefix, "conda-meta").glob("*.json"))]
+
+
+def _conda_notice(package: dict[str, Any]) -> str:
+    files = sorted(Path(package["extracted_package_dir"], "info", "licenses").rglob("*"))
+    plain = [path for path in files if path.is_file() and path.suffix.lower() not in (".rtf", ".docx")]
+    texts = [package["license"], *(path.read_text("utf-8", "replace") for path in plain)]
+    return _section(f"{package['name']} {package['version']}", "\n\n".join(texts))
+
+
 def _system_libraries(paths: Iterable[Path]) -> Iterator[str]:
     """Yield the notices of libraries from the build machine. Only Debian and Ubuntu keep them in a known place."""
     packages = set()
@@ -73,6 +86,11 @@ def _system_libraries(paths: Iterable[Path]) -> Iterator[str]:
 def notices(modules: Iterable[str], binaries: Iterable[Path]) -> str:
     """Return the notices for some bundled modules, given by name, and shared libraries, given by their origin."""
     from_system = [path for path in binaries if "site-packages" not in path.parts and "python" not in path.name]
+    from_conda = []
+    for package in _conda_packages():
+        if bundled := {Path(sys.base_prefix, name) for name in package["files"]}.intersection(from_system):
+            from_conda.append(package)
+            from_system = [path for path in from_system if path not in bundled]
     python_folder = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
     python_licence = min(python_folder.glob("LICENSE*.txt"))  # conda's is LICENSE_PYTHON.txt
     sections = [
@@ -80,6 +98,7 @@ def notices(modules: Iterable[str], binaries: Iterable[Path]) -> str:
         _section(f"Python {platform.python_version()}", python_licence.read_text("utf-8")),
         *_python_packages(modules),
         *(_section(path.stem, path.read_text("utf-8")) for path in sorted(LICENCES.glob("*.txt"))),
+        *map(_conda_notice, from_conda),
         *_system_libraries(from_system),
     ]
     return "\n\n".join(sections)

@@ -245,3 +245,4 @@ def test_the_notices_cover_what_is_bundled(home):
     for name in ("GNU LESSER GENERAL PUBLIC LICENSE", "numpy ", "scipy ", "polars ", "pyreadstat "):
         assert name in text
     assert ("libxcb-cursor0" in text) == (SYSTEM == "linux")
+    assert "\nopenssl " in text or not Path(sys.base_prefix, "conda-meta").is_dir()
