@@ -287,3 +287,11 @@ def test_repeated_observations_are_typed_as_a_list_and_the_error_is_shown_agains
     app.choose("Plots to show", "Error against the number of observations")
     app.settle()
     assert app.plots.panes[0].chart.title == "More observations"
+
+
+def test_column_names_break_between_words_where_the_table_must_scroll(open_app):
+    names = [f"class {k}" for k in range(12)]
+    many = on_a_line(*map(normal, range(12)), priors=[1 / 12] * 12)
+    table = open_app(replace(many, classes=names, actions=[f"say {name}" for name in names])).table("loss")
+    assert table.horizontalScrollBar().maximum() > 0
+    assert table.horizontalHeader().defaultAlignment().value & Qt.TextFlag.TextWordWrap.value

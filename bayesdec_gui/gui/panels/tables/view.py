@@ -401,10 +401,13 @@ class SheetView(QTableView):
     def _width_for_name(self, column: int) -> int:
         """Return the width that a column needs to show its name on two lines, with every short word whole."""
         text_width, name = self.fontMetrics().horizontalAdvance, self.cells.sheet.columns[column].text
-        longest_word = max(map(text_width, name.split()), default=0)
+        words = name.split()
+        longest_word = max(map(text_width, words), default=0)
         line_width = min(text_width(name) // 2 + 8, 2 * _MIN_COLUMN_WIDTH)
         if longest_word < text_width("n" * _LONG_WORD_LETTERS):
-            line_width = max(longest_word, min(line_width, text_width(name)))
+            breaks = ((" ".join(words[:i]), " ".join(words[i:])) for i in range(len(words)))
+            between_words = min((max(map(text_width, lines)) for lines in breaks), default=0)
+            line_width = max(longest_word, min(between_words, 2 * _MIN_COLUMN_WIDTH))
         return self._header_padding(column) + 2 + line_width
 
     def sizeHint(self) -> QSize:
