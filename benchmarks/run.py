@@ -24,6 +24,7 @@ import starting
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.examples import example_file, example_files
 from bayesdec_gui.topics.plans.result import best_plan
+from bayesdec_gui.util.heap import set_up_the_heap
 
 
 def verdict(met):
@@ -255,6 +256,7 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all")
     parser.add_argument("--floor", metavar="SCRIPT", help="another floor: a Window(classes) with a .model")
     arguments = parser.parse_args()
+    set_up_the_heap()  # as the program does when it starts; each baseline has the same
     application = QApplication([])
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as private:  # the user's theme, layout and unsaved work play no part

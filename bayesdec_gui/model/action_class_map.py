@@ -1,9 +1,9 @@
 """Which actions are guesses at the class, such as "say cancer" for the class "cancer"."""
 
-import functools
 from dataclasses import dataclass
 
 from bayesdec_gui.model.scenario import Scenario, payoffs
+from bayesdec_gui.util.remembering import remembered
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def action_class_map(scenario: Scenario) -> ActionClassMap:
     return class_map
 
 
-@functools.lru_cache(maxsize=64)
+@remembered(64)
 def _by_wording(classes: tuple[str, ...], actions: tuple[str, ...]) -> ActionClassMap:
     """Return the map for the prefix and suffix that turn class names into the most action names."""
     best = ActionClassMap("say ", "", (None,) * len(actions))

@@ -14,6 +14,7 @@ from bayesdec_gui.model.formula_text import GRAMMAR, PLAIN_NAME, looks_like_nota
 from bayesdec_gui.util import special
 from bayesdec_gui.util.checks import LARGEST, ScenarioError, check_limit
 from bayesdec_gui.util.numerals import parse_number
+from bayesdec_gui.util.remembering import remembered
 
 Entry = float | str
 """One loss, utility or reject cost as the user states it: a number, or the text of a formula."""
@@ -85,7 +86,7 @@ def parse(text: str, names: Iterable[str] = (), only_names: bool = False) -> Tre
     return _parse(text, frozenset(names if only_names else filter(looks_like_notation, names)), only_names)
 
 
-@functools.lru_cache(maxsize=4096)
+@remembered(4096)
 def _parse(text: str, names: frozenset[str], only_names: bool) -> Tree:
     check_limit(len(text), "characters in a formula")
     # Python's parser sees only stand-ins, so a name may be any text, even one of Python's keywords.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import ItemsView, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast, get_type_hints
 
 import numpy as np
@@ -34,6 +34,7 @@ from bayesdec_gui.model.saved_rule import SavedRule, Training
 from bayesdec_gui.util import checks
 from bayesdec_gui.util.cells import clean_label
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
+from bayesdec_gui.util.remembering import remembered
 
 
 class _FrozenDict(Mapping[str, Any]):
@@ -101,7 +102,7 @@ class HeldRows(NamedTuple):
     dataset: Dataset
 
 
-@lru_cache(maxsize=2048)
+@remembered(2048)
 def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
     """Return a feature once it is checked. It is cached, since an edit of one feature leaves the others alone."""
     return feature.checked(classes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, starmap
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, log
+from bayesdec_gui.util.remembering import remembered
 
 FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors
 RELATIVE_ROUNDING = 1e-14  # a generous bound on the rounding error of a log-likelihood, as a share of its size
@@ -58,7 +59,7 @@ Observed = tuple[tuple[str, Value], ...]
 """Some observed variables' names, with their values."""
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def _log_likelihood_of(feature: Feature, seen: Observed) -> tuple[Floats, Bools | None]:
     """Return one feature's log p(x|C) for each class, kept finite, and which classes have a pole at x if any does.
 
@@ -85,7 +86,7 @@ class _LogLikelihoodTerms(NamedTuple):
     poles: list[Bools]
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def _terms_of(named: NamedFeatures, observed: Observed) -> _LogLikelihoodTerms:
     """Return the terms of an observation, which must not be empty. They outlast any edit of the priors or losses."""
     values = dict(observed)

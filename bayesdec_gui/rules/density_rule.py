@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from bayesdec_gui.rules.scan import break_points, scan_points
 from bayesdec_gui.rules.two_normals import solve_two_normals
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.numerals import rounded
+from bayesdec_gui.util.remembering import remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,18 +100,18 @@ class DensityRule(Rule1D):
         return math.floor(at) + 0.5 if self.is_discrete else rounded(at, spread / 10)
 
 
-@lru_cache(maxsize=16)  # these two outlast an edit of the priors or the losses
+@remembered(16)  # these two outlast an edit of the priors or the losses
 def _least_spread(densities: tuple[Density, ...]) -> float:
     return min(centre_and_spread(part)[1] for density in densities for _, part in density.parts)
 
 
-@lru_cache(maxsize=16)
+@remembered(16)
 def _range_of_all(densities: tuple[Density, ...]) -> tuple[float, float]:
     ends = np.array([_central_range(each) for density in densities for each in _parts_to_show(density)])
     return float(ends[:, 0].min()), float(ends[:, 1].max())
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def _count_range(density: Density) -> Floats:
     """Return the quantiles that match 8 standard deviations of a normal, beyond which lies less than 1e-15."""
     return density.quantiles(np.array([-8.0, 8.0]))

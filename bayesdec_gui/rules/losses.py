@@ -1,6 +1,5 @@
 """What each action costs for each true class, with the reject option as one more action."""
 
-import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +21,7 @@ from bayesdec_gui.model.scenario import (
 )
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST, Matrix, Row, ScenarioError
+from bayesdec_gui.util.remembering import remembered
 
 
 class PerCaseLoss(NamedTuple):
@@ -212,7 +212,7 @@ def _per_case_losses(scenario: Scenario) -> Iterator[PerCaseLoss]:
                 yield PerCaseLoss(k, action, formulas.Operation("negate", (formula,)) if is_utility else formula)
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _losses(
     table: Matrix,
     is_utility: bool,

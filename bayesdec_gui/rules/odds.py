@@ -1,6 +1,5 @@
 """The rule for two classes as cuts on the posterior odds, which are the same whatever the features are."""
 
-import functools
 import math
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,6 +12,7 @@ from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats, smallest_step
+from bayesdec_gui.util.remembering import remembered
 
 _SAME_CUT = 1e-11  # log odds this close together are one cut
 _LEAST_JUMP = 1e-4  # log odds that differ by this much across a threshold are not continuous there
@@ -41,7 +41,7 @@ class OddsCut:
             return float(np.exp(log_ratio if of == 0 else -log_ratio))
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     """Return every change of action for two classes, in order of the first class's rising odds.
 

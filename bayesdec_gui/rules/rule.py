@@ -1,6 +1,5 @@
 """The decision rule: a fixed value that holds all that it takes to decide a case, and no rows of data."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -27,6 +26,7 @@ from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.group_codes import group_key
+from bayesdec_gui.util.remembering import remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,4 +226,4 @@ def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:
 
 
 # Cached, so that an edit which leaves the losses alone reuses the policy, and whatever is cached by it.
-_policy = functools.lru_cache(maxsize=16)(Policy)
+_policy = remembered(16)(Policy)

@@ -1,6 +1,5 @@
 """The points at which the search for thresholds starts, placed to follow the shape of every class's density."""
 
-import functools
 import math
 from collections.abc import Sequence
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.util.arrays import Floats, distinct, smallest_step
+from bayesdec_gui.util.remembering import remembered
 
 # The normal scores of the quantiles to scan. They are off-centre on purpose: textbook thresholds are round numbers,
 # and hitting one exactly costs extra rounds of subdivision.
@@ -26,7 +26,7 @@ def scan_points(densities: Sequence[Density], stride: int = 1, with_tails: bool 
     return _scan_points(tuple(densities), stride, with_tails)
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _scan_points(densities: tuple[Density, ...], stride: int, with_tails: bool) -> Floats:
     parts = [part for density in densities for _, part in density.parts]
     by_part = [_points_for(part, stride, with_tails) for part in parts]
@@ -62,7 +62,7 @@ def break_points(densities: Sequence[Density]) -> Floats:
     return _break_points(tuple(densities))
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _break_points(densities: tuple[Density, ...]) -> Floats:
     parts = [part for density in densities for _, part in density.parts]
     return distinct(np.concatenate([_support_edges(parts), *(part.kinks for part in parts)]))
@@ -102,7 +102,7 @@ def _support_edges(parts: Sequence[Density]) -> Floats:
     return np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
 
 
-@functools.lru_cache(maxsize=4096)
+@remembered(4096)
 def _points_for(density: Density, stride: int, with_tails: bool) -> Floats:
     """Return the unsorted scan points for one density that is not a mixture."""
     quantiles = density.quantiles(_Z_SCORES[::stride])

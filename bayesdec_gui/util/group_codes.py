@@ -3,7 +3,6 @@
 A code follows from the group's name alone. So batches, folds and next month's file need no shared list of groups.
 """
 
-import functools
 import hashlib
 from collections.abc import Iterable
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import BOOLEANS, clean_label, label_key
+from bayesdec_gui.util.remembering import remembered
 
 _BYTES = 6  # a float holds so many exactly
 
@@ -20,7 +20,7 @@ def group_key(column: str) -> str:
     return f"[in each {column}]"  # no name in a formula has square brackets
 
 
-@functools.lru_cache(maxsize=4096)
+@remembered(4096)
 def group_code(name: str) -> float:
     """Return a group's code, which is the same for every spelling of its name."""
     key = label_key(name)

@@ -1,9 +1,10 @@
-"""Keeps Linux's C library from holding on to freed memory. Other systems hand it back unasked."""
+"""Tells Linux's C library when to keep freed memory, and when to hand it back. Other systems decide that unasked."""
 
 import ctypes
 import sys
 
-_M_ARENA_MAX = -8  # from malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+_LARGE_BLOCK = 32 * 2**20  # the most to which the library would raise its own threshold
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
@@ -11,13 +12,17 @@ def _call_glibc(name: str, *arguments: int) -> None:
         function(*map(ctypes.c_long, arguments))
 
 
-def share_one_heap() -> None:
-    """Make the threads that start from now on share one heap. This affects the whole process, so is not for a library.
+def set_up_the_heap() -> None:
+    """Suit the heap to a window. This affects the whole process, so is not for a library.
 
-    Otherwise each gets its own, and keeps there up to 64 MB that no other can use and nothing hands back. Sharing costs
-    little, since Python's lock already makes them allocate in turn.
+    The threads that start from now on share one heap. Otherwise each gets its own, and keeps there up to 64 MB that no
+    other can use and nothing hands back. Sharing costs little, since Python's lock already makes them allocate in turn.
+
+    The arrays of one edit leave their pages to the next, and `release_free_memory` hands those back.
     """
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGE_BLOCK)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)
 
 
 def release_free_memory() -> None:

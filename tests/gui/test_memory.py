@@ -19,6 +19,7 @@ from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import DARK, LIGHT
 from bayesdec_gui.util import heap
 from bayesdec_gui.util.effort import Effort
+from bayesdec_gui.util.remembering import remembered
 from problems import binormal
 
 
@@ -59,6 +60,18 @@ def test_hidden_pages_let_go_of_a_scenario_when_another_is_opened(open_app, tmp_
     assert [each() for each in references] == [None, None]
 
 
+def test_results_are_remembered_across_edits_and_forgotten_with_the_scenario(open_app):
+    calls, app = [], open_app()
+    work = remembered(4)(calls.append)
+    for text in ("0.1", "0.2"):
+        work("the same")
+        app.table("priors").model().paste(text, [(0, 0)])
+    assert len(calls) == 1
+    app.window._controller.open(examples()["vehicle"])
+    work("the same")
+    assert len(calls) == 2
+
+
 def test_an_icon_is_drawn_once_for_each_theme(qapp):
     first, second, dark = (icon("open", theme, QSize(19, 16)).cacheKey() for theme in (LIGHT, LIGHT, DARK))
     assert first == second != dark
@@ -88,7 +101,7 @@ def work():
     arrays = [bytearray(1_000_000) for _ in range(40)]
     kept.append(arrays[20])
 
-heap["share_one_heap"]()
+heap["set_up_the_heap"]()
 kept, before = [], megabytes()
 (thread := threading.Thread(target=work)).start()
 thread.join()

@@ -1,5 +1,4 @@
 import ctypes
-import functools
 import gc
 import os
 import sys
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.util.effort import Effort
-from bayesdec_gui.util.heap import share_one_heap
+from bayesdec_gui.util.heap import set_up_the_heap
 from wandering import Wanderer
 
 STEPS, SEED = int(os.environ.get("BAYESDEC_STEPS", 120)), int(os.environ.get("BAYESDEC_SEED", 0))
@@ -56,19 +55,11 @@ class MallocInfo(ctypes.Structure):
     _fields_ += (("in_heaps", ctypes.c_size_t), ("___", ctypes.c_size_t * 2))
 
 
-def empty_the_caches():
-    for each in gc.get_objects():
-        if type(each) is type(functools.cache(len)) and each.cache_info().maxsize:
-            each.cache_clear()
-
-
-def footprint(wanderer, with_caches=True):
-    """Measured on Linux, on one scenario and after a pause. A leak shows best without the caches, which fill slowly."""
+def footprint(wanderer):
+    """Measured on Linux, on one scenario and after a pause."""
     wanderer.controller.open(examples()["cancer-screening"])
     wanderer.app.workspace("Decide")
     wanderer.check()
-    if not with_caches:
-        empty_the_caches()
     gc.collect()
     objects, pause = len(gc.get_objects()), wanderer.controller.findChild(QTimer, "tidying")
     wanderer.controller.changed.emit()
@@ -85,7 +76,7 @@ def whereabouts(wanderer, step):
 
 def take_a_long_walk(wanderer, qtbot):
     """Checks every tenth step, which saves a third of the time, and goes on after a fault."""
-    faults, full, emptied = [], [], []
+    faults, readings = [], []
     for step in range(1, STEPS + 1):
         with qtbot.captureExceptions() as errors:
             try:
@@ -99,21 +90,18 @@ def take_a_long_walk(wanderer, qtbot):
             wanderer.user.read = ()
             wanderer.controller.open(examples()["cancer-screening"])
         if step % 1000 == 0 and sys.platform == "linux":
-            full.append(footprint(wanderer))
-            print(f"{step:,} steps: {full[-1]}", flush=True)
-            if step == 1000 or step + 1000 > STEPS:
-                emptied.append(footprint(wanderer, with_caches=False))
-                print(f"    with the caches emptied: {emptied[-1]}", flush=True)
+            readings.append(footprint(wanderer))
+            print(f"{step:,} steps: {readings[-1]}", flush=True)
     assert not faults
-    if full:
-        assert emptied[-1].in_use - emptied[0].in_use < 5
-        assert full[-1].own - full[len(full) // 2].own < 10
+    if readings:
+        assert readings[-1].in_use - readings[0].in_use < 5
+        assert readings[-1].own - readings[len(readings) // 2].own < 10
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, qtbot):
     if IS_LONG:
-        share_one_heap()  # as the program does when it starts
+        set_up_the_heap()  # as the program does when it starts
     wanderer = Wanderer(open_app(effort=LESS_EFFORT), user, tmp_path, SEED)
     if IS_LONG:
         take_a_long_walk(wanderer, qtbot)

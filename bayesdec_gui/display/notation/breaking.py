@@ -1,6 +1,5 @@
 """Breaks lines of working to fit a width: only before a relation or an operator, and never inside brackets."""
 
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.display.notation.printing import INFIX, Level, Printer, terms_of
 from bayesdec_gui.display.notation.tree import Equation, pieces_of, rows_of
 from bayesdec_gui.model.formulas import Operation, Tree
+from bayesdec_gui.util.remembering import remembered
 
 INDENT = 1.2
 """How far a line that is carried over stands in, in ems, as are all the lengths here."""
@@ -82,7 +82,7 @@ def _runs(tree: Tree, least: Level, printer: Printer) -> list[Run]:
     return runs
 
 
-_remembered_runs = functools.lru_cache(maxsize=4096)(_runs)  # a table of risks repeats a few products many times
+_remembered_runs = remembered(4096)(_runs)  # a table of risks repeats a few products many times
 
 
 def _after(operator: str, runs: list[Run], printer: Printer) -> list[Run]:

@@ -99,7 +99,7 @@ def _digit(digit: str, is_small: bool) -> Any:
     return subglyph(font.glyph(digit), font) if is_small else font.glyph(digit)
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=512)  # a layout is slow to make, and serves any scenario of the same shape
 def _layout(mathml: str) -> tuple[Box, list[Mark], list[Bar]]:
     root = ElementTree.fromstring(f'<math display="block">{mathml}</math>')
     _leave_gaps(root, 1.0)

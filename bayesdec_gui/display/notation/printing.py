@@ -1,6 +1,5 @@
 """Decides where written mathematics needs brackets, which is the part that the printers share."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
@@ -9,6 +8,7 @@ from typing import ClassVar, NamedTuple
 from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.display.notation.tree import numeral, operation
 from bayesdec_gui.model.formulas import Operation, Tree
+from bayesdec_gui.util.remembering import remembered
 
 
 class Level(IntEnum):
@@ -86,7 +86,7 @@ class Printer(ABC):
 
     def __init__(self) -> None:
         # A table of risks repeats a few numbers thousands of times.
-        self._write_leaf = functools.lru_cache(maxsize=4096)(self._write)
+        self._write_leaf = remembered(4096)(self._write)
 
     def write(self, tree: Tree) -> Printed:
         """Write a whole tree. Raises ValueError if it has an unknown operator."""

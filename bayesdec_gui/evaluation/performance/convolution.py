@@ -7,7 +7,6 @@ A lattice blurs a ratio that many cases share exactly, and so would split them b
 called a point mass, and the lattice is not used near one.
 """
 
-import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -28,6 +27,7 @@ from bayesdec_gui.rules.odds import odds_cuts
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.util.remembering import remembered
 
 _FEWEST_VARIABLES = 12  # fewer are sampled quickly enough
 _CELL_SCORES = np.linspace(-8, 8, 401)
@@ -125,7 +125,7 @@ def _find_distribution(features: tuple[Feature, ...], progress: Progress) -> Rat
     return RatioDistribution(lattice_sum(fine, step, progress), lattice_sum(coarse, 2 * step, progress), step, blur)
 
 
-@functools.lru_cache(maxsize=2)
+@remembered(2)
 def _kept(features: tuple[Feature, ...]) -> list[RatioDistribution]:
     """Return the list that keeps these features' distribution, so that the callback is no part of the cache's key."""
     return []

@@ -16,6 +16,7 @@ from bayesdec_gui.evaluation.performance.tilting import NO_TILTS, Tilts, rival_c
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, Singles, rows_times
+from bayesdec_gui.util.remembering import remembered
 
 LEAST_LOG_DENSITY = -60.0
 """A density further below its source's is raised to this, so that products of it do not underflow."""
@@ -161,7 +162,7 @@ def _power_of_2(size: float) -> int:
     return 2 ** int(math.log2(max(size, 1)))
 
 
-@functools.lru_cache(maxsize=2)
+@remembered(2)
 def sampler_of(features: tuple[Feature, ...], classes: int) -> Sampler:
     """Return the sampler of these features, which is kept for the next rule that has the same."""
     return Sampler(features, classes)

@@ -1,6 +1,5 @@
 """Estimates a confusion matrix in many dimensions, by seeded quasi-Monte Carlo."""
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,6 +16,7 @@ from bayesdec_gui.util.arrays import SEED, Floats, Ints
 from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.quasi_random import ShiftedSobol, half_width
+from bayesdec_gui.util.remembering import remembered
 from bayesdec_gui.util.threads import map_in_threads
 
 _REPEATS = 16
@@ -61,7 +61,7 @@ def _totals(
     return sizes, own
 
 
-@functools.lru_cache(maxsize=1)
+@remembered(1)
 def _kept_likeliest(sampler: Sampler, priors: Row) -> list[Floats]:
     """Return the list that keeps the totals of the likeliest class's rule, once they are known."""
     return []

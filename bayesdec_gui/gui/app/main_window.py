@@ -20,7 +20,7 @@ from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
 from bayesdec_gui.gui.app.reopening import Bookmarker
 from bayesdec_gui.gui.app.tabs import Tabs
-from bayesdec_gui.gui.app.tidying import tidy_in_pauses
+from bayesdec_gui.gui.app.tidying import keep_tidy
 from bayesdec_gui.gui.app.toolbar import Toolbar
 from bayesdec_gui.gui.panels.answer import Answer
 from bayesdec_gui.gui.panels.cuts import follow_cut_link
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
         self._autosaver = Autosaver(controller, self)
-        tidy_in_pauses(controller)
+        keep_tidy(controller)
         self._warning = label(role="alarm", wrap=True)
         self._autosaver.failed.connect(self._show_warning)
         self._presenter: Presenter | None = None

@@ -21,7 +21,7 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.atomic import StrPath
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.util.heap import share_one_heap
+from bayesdec_gui.util.heap import set_up_the_heap
 from bayesdec_gui.util.loading import collection_paused, drop_import_hook
 from bayesdec_gui.util.progress import Progress
 
@@ -165,7 +165,7 @@ def reopen_window() -> "MainWindow":
 
 def run(file: str | None) -> None:
     """Run the program: open `file` or else the last one, offer any work that a crash left, and run the event loop."""
-    share_one_heap()
+    set_up_the_heap()
     try:
         window = reopen_window() if file is None else open_window(file)
     except ScenarioError as error:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 from itertools import accumulate, chain
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
@@ -12,6 +11,7 @@ from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.ink import Ink
 from bayesdec_gui.gui.plotting.shapes import is_on_screen
 from bayesdec_gui.gui.widgets.theme import Theme
+from bayesdec_gui.util.remembering import remembered
 
 ROW_HEIGHT = 17
 """The height of a label, in pixels."""
@@ -56,11 +56,11 @@ def around(place: Place, reach: float, step: float = 6.0) -> Iterator[Place]:
         radius += step
 
 
-def text_measure(font: QFont, remembered: int) -> Callable[[str], float]:
+def text_measure(font: QFont, most: int) -> Callable[[str], float]:
     """Return a function that gives the width of a text, and remembers so many of them."""
     metrics = QFontMetricsF(font)
 
-    @lru_cache(remembered)
+    @remembered(most)
     def width_of(text: str) -> float:  # wrapping Qt's own method would read its docstring, which PySide is slow to make
         return metrics.horizontalAdvance(text)
 
@@ -73,7 +73,7 @@ class Lettering:
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetricsF(font)
         self.width = text_measure(font, _REMEMBERED)
-        self.laid_out = lru_cache(_REMEMBERED // 4)(_laid_out)
+        self.laid_out = remembered(_REMEMBERED // 4)(_laid_out)
         """Gives a text with its glyphs chosen and placed, which paints in a fraction of the time."""
         self.half_height = math.ceil(self.metrics.height()) / 2
 

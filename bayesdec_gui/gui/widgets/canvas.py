@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, QRect, Qt
@@ -26,6 +25,7 @@ from bayesdec_gui.editing.sheets.colours import TEXT, ColourId
 from bayesdec_gui.gui.widgets.controls import explain_terms, tip
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import Theme, theme_of
+from bayesdec_gui.util.remembering import remembered
 
 T = TypeVar("T")
 LEFT, CENTRE, RIGHT = (
@@ -50,7 +50,7 @@ class Face:
         self.baseline = exact.ascent() - math.ceil(exact.height()) / 2
         """The pixels from the middle of a line down to where its letters stand."""
 
-        @lru_cache(maxsize=_REMEMBERED)
+        @remembered(_REMEMBERED)
         def advance(text: str) -> float:
             """Return the exact width of a text on one line."""
             return exact.horizontalAdvance(text)
@@ -59,7 +59,7 @@ class Face:
             """Return the whole pixels that a text needs on one line."""
             return int(advance(text) + 1.5)
 
-        @lru_cache(maxsize=_REMEMBERED)
+        @remembered(_REMEMBERED)
         def wrapped(text: str, room: float) -> QRect:
             """Return the bounds of a text that is wrapped to fit. They are wider than the room if one word is."""
             if len(text) < _SHORT and text.isascii() and text.isprintable() and width(text) < room:
@@ -69,7 +69,7 @@ class Face:
         self.advance, self.width, self.wrapped = advance, width, wrapped
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembered(_REMEMBERED)
 def _box(left: int, top: int, width: int, height: int) -> QRect:
     """Return a rectangle. It is shared, so do not change it: one that an edit leaves alone compares at once."""
     return QRect(left, top, width, height)

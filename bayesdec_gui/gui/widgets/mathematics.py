@@ -13,6 +13,7 @@ from bayesdec_gui.display.notation.breaking import Line, Run, Sides, broken, equ
 from bayesdec_gui.display.notation.glyphs import Typeset
 from bayesdec_gui.display.notation.mathml import MATHML
 from bayesdec_gui.display.notation.tree import Equation
+from bayesdec_gui.util.remembering import remembered
 
 ENLARGEMENT = 1.22
 """The size of mathematics over that of the text about it. Its font is small for its size."""
@@ -82,17 +83,17 @@ def _words_font(family: str) -> QFont:
     return font
 
 
-@functools.lru_cache(maxsize=1024)
+@remembered(1024)
 def _words_width(family: str, text: str) -> float:
     return QFontMetricsF(_words_font(family)).horizontalAdvance(with_hats_in_place(text)) / _WORDS_EM
 
 
-@functools.lru_cache(maxsize=16384)
+@remembered(16384)
 def _typeset(mathml: str, family: str) -> Typeset:
     return Typeset(mathml, functools.partial(_words_width, family))
 
 
-@functools.lru_cache(maxsize=1024)
+@remembered(1024)
 def _drawing(mathml: str, family: str) -> tuple[QPainterPath, list[tuple[str, QTransform]]]:
     """Return a run's outline, one em high, and each of its words with the transform that puts it in place."""
     run, outline, words = _typeset(mathml, family), QPainterPath(), []

@@ -1,6 +1,5 @@
 """The families of distributions of counts. For these, a "density" is the probability P(X = x)."""
 
-import functools
 import math
 from typing import Annotated, ClassVar, Self
 
@@ -12,6 +11,7 @@ from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import Domain, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.optimize import minimize_between
+from bayesdec_gui.util.remembering import remembered
 
 _MAX_COUNT = 1e9
 _STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are accurate to rounding
@@ -38,7 +38,7 @@ def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
     return np.where(x < _STIRLING_FROM, direct, stirling)
 
 
-@functools.lru_cache(maxsize=64)
+@remembered(64)
 def _tails_at_knots(density: Density, highest: float) -> tuple[Floats, Floats, Floats]:
     """Return rising counts with both tails at each, which settle most quantiles at once and bracket the rest."""
     start, end = density.quantiles(np.array([-4.0, 4.0]))

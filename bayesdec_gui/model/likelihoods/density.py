@@ -14,6 +14,7 @@ from bayesdec_gui.util import checks, special
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded
+from bayesdec_gui.util.remembering import remembered
 
 Real = Annotated[float, checks.REAL]
 Positive = Annotated[float, checks.POSITIVE]
@@ -251,7 +252,7 @@ def parameters(family: type[Density]) -> dict[str, checks.Domain]:
     return {name: domain for name, domain in annotations.items() if isinstance(domain, checks.Domain)}
 
 
-@functools.lru_cache(maxsize=4096)
+@remembered(4096)
 def centre_and_spread(density: Density) -> tuple[float, float]:
     """Return robust stand-ins for the mean and the standard deviation, which exist for heavy tails too.
 

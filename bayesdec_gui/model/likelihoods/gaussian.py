@@ -1,6 +1,5 @@
 """The Gaussian feature: several numbers that, in each class, are jointly normal or a mixture of normals."""
 
-import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Self
@@ -27,6 +26,7 @@ from bayesdec_gui.util import checks, special
 from bayesdec_gui.util.arrays import Floats, log_sum, product
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded
+from bayesdec_gui.util.remembering import remembered
 
 _MIN_EIGENVALUE = 1e-12  # a correlation matrix with an eigenvalue no greater than this counts as singular
 _MAX_ASYMMETRY = 1e-6  # between mirrored correlations; any less is put down to rounding, and averaged away
@@ -119,7 +119,7 @@ def is_definite(correlations: Floats) -> bool:
     return bool(np.linalg.eigvalsh(correlations)[0] > _MIN_EIGENVALUE)
 
 
-@functools.lru_cache(maxsize=1024)
+@remembered(1024)
 def _marginal(normal: MultivariateNormal, axes: tuple[int, ...]) -> tuple[Floats, Floats, float]:
     """Return the marginal over these axes as its mean μ, a whitening matrix W and a constant c.
 
@@ -286,7 +286,7 @@ class Gaussian(Feature, frozen=True, tag="gaussian"):
         return self.with_class(len(self.per_class), ClassModel.of([shifted_right(rightmost)]))
 
 
-@functools.lru_cache(maxsize=1024)
+@remembered(1024)
 def _checked_class_model(model: ClassModel, names: tuple[str, ...], class_name: str) -> ClassModel:
     """Return a class's model with each normal checked. It is cached, since an edit leaves most classes alone."""
     normals = []

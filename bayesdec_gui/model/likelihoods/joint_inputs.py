@@ -1,6 +1,5 @@
 """How a logistic model's inputs vary together, which says what a missing one is likely to be, given the rest."""
 
-import functools
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from bayesdec_gui.model.program import Program
 from bayesdec_gui.util import checks
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
+from bayesdec_gui.util.remembering import remembered
 
 MOST_FACTORS = 8
 LEAST_OWN_SHARE = 1e-6
@@ -141,7 +141,7 @@ def _swept(matrix: dict[tuple[int, int], Tree], i: int, j: int, pivot: int) -> T
     return build(template, x=matrix[i, j], p=matrix[pivot, pivot], left=left, right=right)
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _arrays(inputs: JointInputs) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the means, the sds, the loadings, and the share of each term's variance that is its own."""
     loadings = np.array(inputs.loadings, float)

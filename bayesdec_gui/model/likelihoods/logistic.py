@@ -1,6 +1,5 @@
 """A logistic regression as the source of the classes' posteriors."""
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -18,6 +17,7 @@ from bayesdec_gui.util import checks, special
 from bayesdec_gui.util.arrays import Bools, Floats, log_sum
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards
+from bayesdec_gui.util.remembering import remembered
 
 _CHUNK_SIZE = 2**16  # about how many log odds, draws × cases, are held in memory at once
 _MAX_INPUT = 1e150  # inputs are clipped to this, so that a product with a weight stays finite
@@ -338,7 +338,7 @@ def _log_mean_posteriors(log_odds: Floats) -> Floats:
     return np.array([log_sum(special.log_expit(side * log_odds)) for side in (1, -1)]) - np.log(len(log_odds))
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _checked_weights(model: LogisticModel) -> Floats:
     """Return the model's weights as an array, or raise ScenarioError if their shape or a value is invalid."""
     if {len(row) for row in model.weights} != {len(model.terms) + 1}:

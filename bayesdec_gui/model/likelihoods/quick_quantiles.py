@@ -1,6 +1,5 @@
 """Finds many quantiles quickly, for the families whose quantile function is itself a search."""
 
-import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.util.remembering import remembered
 
 _SLOW_FAMILIES = ("gamma", "beta", "student_t")
 _MANY_SCORES = 512
@@ -31,7 +31,7 @@ def many_quantiles(density: Density, scores: Floats) -> Floats:
     return x
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def _spline(density: Density) -> Callable[[Floats], Floats] | None:
     """Return a spline through some quantiles, or None if it misses those halfway between them."""
     from scipy.interpolate import CubicSpline  # slow to import
@@ -60,7 +60,7 @@ def _parabola(x: Floats, cell: Ints, share: Floats | float) -> Floats:
     return start + share * (end - start + (1 - share) * 2 * (2 * middle - start - end))
 
 
-@functools.lru_cache(maxsize=64)
+@remembered(64)
 def _table(density: Density) -> tuple[Floats, Bools]:
     """Return evenly spaced quantiles, and whether a parabola meets them in each cell."""
     x, cells = density.quantiles(np.linspace(-_REACH, _REACH, 4 * _KNOTS + 1)), np.arange(_KNOTS)
@@ -79,7 +79,7 @@ def _count_quantiles(density: Density, scores: Floats) -> Floats:
     return x
 
 
-@functools.lru_cache(maxsize=2048)
+@remembered(2048)
 def _cumulative_probabilities(density: Density) -> tuple[float, Floats]:
     """Return a count just below the likely ones, and P(X ≤ x) for x from that count upwards."""
     low, high = density.quantiles(np.array([-_REACH, _REACH]))

@@ -4,7 +4,6 @@ If one number holds all that a sample says about the class, the feature is that 
 distribution. Otherwise each observation is a feature of its own.
 """
 
-import functools
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -23,6 +22,7 @@ from bayesdec_gui.model.likelihoods.positive import Gamma
 from bayesdec_gui.model.likelihoods.sampling_distributions import LargestOfUniforms, NoncentralChiSquare
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Row, ScenarioError
+from bayesdec_gui.util.remembering import remembered
 
 _LARGEST_NONCENTRALITY = 1e5  # beyond it, SciPy's distribution is slow and loses digits
 _SUMMARIES: dict[str, Callable[..., Any]] = {"mean": np.mean, "sum": np.sum, "largest": np.max}
@@ -139,7 +139,7 @@ def _statistic(densities: Sequence[Any], n: int) -> Statistic | None:
     return None
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def statistic_of(feature: Distribution) -> Statistic | None:
     """Return the one number that is sufficient for a feature's repeated observations, or None if there is none."""
     with suppress(ScenarioError, OverflowError):  # its parameters may lie beyond those that a family allows

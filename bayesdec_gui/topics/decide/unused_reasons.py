@@ -1,6 +1,5 @@
 """Why an action, or the reject option, is never chosen."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,6 +11,7 @@ from bayesdec_gui.rules.policy import TIE, Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Matrix
 from bayesdec_gui.util.games import bounds_on_value
+from bayesdec_gui.util.remembering import remembered
 
 _SOLVER_TOLERANCE = 1e-9  # a lead smaller than this may be only the linear program's rounding
 
@@ -90,7 +90,7 @@ def _posterior_range(action: int, policy: Policy) -> tuple[float, float] | None:
     return low, high
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def _is_best_somewhere(excess: Matrix) -> bool:
     """Return whether some posterior makes an action's excess loss (classes × rivals) negative against every rival."""
     table = np.array(excess)

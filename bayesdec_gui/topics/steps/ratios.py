@@ -19,6 +19,7 @@ from bayesdec_gui.topics.steps.algebra.sums import Sum, times
 from bayesdec_gui.topics.steps.algebra.values import DIGITS, NoClosedForm, applied, inside
 from bayesdec_gui.topics.steps.family_formulas import corners, density_near, ends
 from bayesdec_gui.util.numerals import rounded as rounded_to
+from bayesdec_gui.util.remembering import remembered
 
 _MOST_PIECES = 7
 _FAR = 30  # spreads from 0, beyond which powers of x would cancel each other's digits
@@ -152,7 +153,7 @@ def _exp_for_log(log_t: float) -> Tree:
     return rounded(math.exp(log_t), 3 - math.floor(math.log10(abs(log_t))))
 
 
-@functools.lru_cache(maxsize=32)
+@remembered(32)
 def pieces(one: Density, other: Density) -> list[Piece]:
     """Return the pieces on which either of two densities is possible, or none if they are too much to write."""
     try:

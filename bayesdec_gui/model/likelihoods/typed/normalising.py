@@ -14,13 +14,14 @@ from bayesdec_gui.model.likelihoods.typed.logarithms import signed_log
 from bayesdec_gui.model.likelihoods.typed.rays import Ray
 from bayesdec_gui.util.arrays import Floats, log_sum
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.remembering import remembered
 
 _ROUNDING = 2e-13  # an area this near to 1 is 1
 _LEAST_POWER = 1e-3  # of the distance from an end, for the density to be 0 or ∞ there
 _NEAR_FLOOR = LOG_DENSITY_FLOOR / 10  # a logarithm below this is the floor, give or take rounding
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def normalised(text: str, low: float, high: float) -> "Normalised":
     """Return a typed density between two bounds, or raise a ScenarioError that says where it is none."""
     tree = formulas.parse(text, [X], only_names=True)
@@ -133,7 +134,7 @@ def _uses_exp(tree: formulas.Tree) -> bool:
     return isinstance(tree, formulas.Operation) and (tree.operator == "exp" or any(map(_uses_exp, tree.operands)))
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def _zeros(piece: Piece) -> list[float]:
     """Return the points inside a piece at which it touches 0, or none if they have no end."""
     try:

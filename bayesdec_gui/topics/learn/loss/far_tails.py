@@ -13,6 +13,7 @@ from bayesdec_gui.model.learning_setup import TRUTH
 from bayesdec_gui.topics.learn.loss.breaks import values_of
 from bayesdec_gui.topics.learn.loss.unknowns import Unknown
 from bayesdec_gui.util.arrays import Bools, Floats
+from bayesdec_gui.util.remembering import remembered
 
 _SignedLogs = tuple[Floats, Floats]
 """The logarithms of some values' sizes, and their signs."""
@@ -20,7 +21,7 @@ _STRIDES = 16.0 ** np.arange(1, 50)
 _LOG_ROUNDING = 1e-12  # the share of a logarithm that may be rounding
 
 
-@functools.lru_cache(maxsize=256)
+@remembered(256)
 def has_truth_in_exponent(tree: Tree) -> bool:
     """Return whether a formula has the truth in an exponent."""
     if not isinstance(tree, Operation):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from bayesdec_gui.model.formulas import Operation, Tree, evaluate, names_in
 from bayesdec_gui.model.learning_setup import ESTIMATE, TRUTH, parse_loss
+from bayesdec_gui.util.remembering import remembered
 
 Kind = Literal["squared", "absolute", "lopsided", "all or nothing", "formula"]
 PRESETS: dict[Kind, str] = {
@@ -92,7 +93,7 @@ def _on_side(tree: Tree, side: float) -> _Polynomial:
     raise _NotPolynomial
 
 
-@functools.lru_cache(maxsize=64)
+@remembered(64)
 def shape_of(loss: str) -> Shape:
     """Return the shape of a loss, which is "formula" unless it is one of the four familiar ones for every truth."""
     try:
