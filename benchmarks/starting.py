@@ -34,6 +34,7 @@ window.show()
 # The `bayesdec` command itself, which returns where it would enter the event loop.
 OURS = """
 import bayesdec_gui.cli
+bayesdec_gui.cli.declare_whole_program()
 with bayesdec_gui.cli.collection_paused():
     from bayesdec_gui.cli.commands import startup
 startup._event_loop = lambda: None

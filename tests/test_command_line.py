@@ -124,6 +124,15 @@ def test_names_stay_text_in_a_spreadsheet(command, tmp_path, plot):
     assert all(re.fullmatch(r"-[\d.e-]+", cell) for cell in cells if cell.startswith(("=", "+", "-", "@")))
 
 
+def test_a_command_multiplies_matrices_on_one_thread():
+    code = (
+        "import os, threadpoolctl; [os.environ.pop(name) for name in list(os.environ) if name.endswith('_THREADS')];"
+        "from bayesdec_gui.cli import main; main(['evaluate', 'no such file']);"
+        "print(*{each['num_threads'] for each in threadpoolctl.threadpool_info()} | {1})"
+    )
+    assert python("-c", code).stdout.split() == ["1"]
+
+
 @pytest.mark.gui
 def test_the_window_starts_without_the_data_libraries():
     code = "import os, sys, bayesdec_gui as bd; bd.show().grab(); print(*sys.modules, flush=True); os._exit(0)"

@@ -16,7 +16,7 @@ from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.rules.queues import Claims, gains_of, queues_of
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.util.arrays import Bools, Floats, Ints, product
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.util.threads import map_in_threads
 
@@ -428,11 +428,11 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
     else:
         # Regrets never cancel, so single precision is enough to tell a clear winner.
         scaled_regret = policy.regret.T / np.abs(policy.priced_losses).max()
-        regrets = scaled_regret.astype(np.float32) @ posteriors.astype(np.float32)
+        regrets = product(scaled_regret.astype(np.float32), posteriors.astype(np.float32))
         best = regrets <= regrets.min(axis=0) * (1 + _CLEAR_MARGIN) + 10 * TIE
     # One product counts the best actions and, if there is one, finds it. argmin down a short axis is far slower.
     ones_and_positions = np.array([np.ones(len(best)), np.arange(len(best))], np.float32)
-    count, chosen = ones_and_positions @ best.astype(np.float32)
+    count, chosen = product(ones_and_positions, best.astype(np.float32))
     is_clear = (count == 1) & (evidence > 1 / _EVIDENCE_LIMIT) & (evidence < _EVIDENCE_LIMIT)
     if policy.confidence_level is not None:
         top_posterior = posteriors.max(axis=0)

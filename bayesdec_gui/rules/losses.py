@@ -19,7 +19,7 @@ from bayesdec_gui.model.scenario import (
     stated_payoffs,
     values_in_row,
 )
-from bayesdec_gui.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.util.arrays import Bools, Floats, Ints, product
 from bayesdec_gui.util.checks import LARGEST, Matrix, Row, ScenarioError
 from bayesdec_gui.util.remembering import remembered
 
@@ -137,8 +137,8 @@ class Losses:
     def risks(self, posteriors: Floats, columns: Columns) -> Floats:
         """Return the expected loss of every action, as actions × cases, from posteriors as classes × cases."""
         if not self.vary_with(columns):
-            return self.matrix.T @ posteriors
-        risks = self._fixed_part.T @ posteriors
+            return product(self.matrix.T, posteriors)
+        risks = product(self._fixed_part.T, posteriors)
         with np.errstate(all="ignore"):
             for k, action, losses in self.cells_of(columns):
                 risks[action] += np.where(np.abs(losses) < LARGEST, losses, np.nan) * posteriors[k]

@@ -100,7 +100,7 @@ def as_counts(totals: Counts) -> Counts:
     return whole.astype(np.intp) if is_whole and whole.max(initial=0) < 2**53 else totals
 
 
-def product(matrix: Floats, columns: Floats, least_width: int = 4) -> Floats:
+def product(matrix: NDArray[Any], columns: NDArray[Any], least_width: int = 4) -> NDArray[Any]:
     """Return `matrix @ columns`, in pieces small enough that BLAS keeps each to one thread.
 
     Its threads wait for each other, which makes one large product tens of times slower on a busy machine.
@@ -108,7 +108,8 @@ def product(matrix: Floats, columns: Floats, least_width: int = 4) -> Floats:
     width = max(_ONE_THREAD_WORK // matrix.size, least_width)
     if columns.ndim == 1 or columns.shape[1] <= width:
         return matrix @ columns
-    result, whole = np.empty((len(matrix), columns.shape[1])), columns.shape[1] // width * width
+    result = np.empty((len(matrix), columns.shape[1]), np.result_type(matrix, columns))
+    whole = columns.shape[1] // width * width
 
     def in_pieces(array: Floats) -> Floats:
         return array[:, :whole].reshape(len(array), -1, width).swapaxes(0, 1)

@@ -2,6 +2,7 @@
 
 import builtins
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,9 +10,14 @@ _is_whole_program = False
 
 
 def declare_whole_program() -> None:
-    """Note that BayesDec is all that this process runs, and is no part of someone's script or notebook."""
+    """Note that BayesDec is all that this process runs, and is no part of someone's script or notebook.
+
+    Call it before NumPy loads. Its matrix products then keep to one thread, unless the user has said otherwise: more
+    are slow to start, and on a busy machine they wait for each other many times longer than they work.
+    """
     global _is_whole_program
     _is_whole_program = True
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def drop_import_hook() -> None:
