@@ -34,7 +34,7 @@ def pytest_ignore_collect(collection_path, config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if item.path.parent == config.rootpath / "tests" / "gui":
+        if item.path.parent == config.rootpath / "tests" / "gui" or "qapp" in getattr(item, "fixturenames", ()):
             item.add_marker("gui")
 
 
