@@ -27,6 +27,16 @@ def test_it_finds_the_true_likelihood_ratio_on_any_scale(transform):
     assert found == pytest.approx(1.5 * grid - 1.5**2 / 2, abs=0.15)
 
 
+@pytest.mark.parametrize("centre", [-6, 6])
+def test_the_posteriors_of_many_cases_add_up_to_the_count_of_the_rare_class(centre):
+    """A logistic regression's do so exactly. Straight pieces through too few knots would all lie to one side of it."""
+    random = np.random.default_rng(0)
+    x = special.expit(random.normal(centre, 2.2, 200_000))
+    y = 1 * (random.random(len(x)) < x)
+    found = posteriors(bd.scores({"y": y, "x": x}, "y", "x", 1), x)
+    assert abs(found.sum() - y.sum()) < 0.5 * np.bincount(y).min() ** 0.5
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_it_rises_is_never_certain_and_has_exact_cuts(seed):
     random = np.random.default_rng(seed)

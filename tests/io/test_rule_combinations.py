@@ -272,6 +272,15 @@ def test_under_plain_cuts_a_case_without_a_score_weighs_its_own_losses():
     check(scenario, cases, ["pass", "stop", None, "stop"], rule)
 
 
+@pytest.mark.slow
+def test_a_calibration_with_many_knots_is_written_as_code():
+    random = np.random.default_rng(0)
+    chances = special.expit(random.normal(-2, 2.2, 60_000))
+    scenario = bd.scores({"y": 1 * (random.random(60_000) < chances), "s": chances}, "y", "s", 1)
+    assert len(scenario.to_dict()["features"][0]["calibration"]["knots"]) > 100
+    check(scenario, {"s": [0.0, 0.45, 0.55, 1.0]}, ["say 0", "say 0", "say 1", "say 1"])
+
+
 def test_a_logarithm_takes_raw_values_in_code_even_if_they_are_zero_negative_or_missing():
     model = {"kind": "logistic", "names": ["a", "b"], "priors": [0.5, 0.5], "spans": [[0, 9]] * 2}
     model |= {"weights": [[0, 1, -1]], "log_floors": [0.25, 0]}

@@ -208,7 +208,9 @@ def test_neither_a_file_nor_a_pickle_holds_rows_or_grows_with_them(payments, tmp
         pickled = pickle.dumps(model.fit(x := rows["score"][:, None], rows["y"]))
         assert pickle.loads(pickled).predict(x).tolist() == model.predict(x).tolist()
         assert bd.evaluate(pickle.loads(pickled).scenario_).to_dict()["limits"][0]["met"]
-        sizes.append((path.stat().st_size, len(pickled)))
+        knots = model.scenario_.to_dict()["features"][0]["calibration"]["knots"]
+        assert len(knots) <= 200  # more cases earn a finer curve, whose knots take two floats of 9 bytes each
+        sizes.append((path.stat().st_size, len(pickled) - 18 * len(knots)))
         written = set()
         json.loads(path.read_bytes(), parse_float=lambda text, written=written: written.add(float(text)))
         own = np.concatenate([rows["score"], rows["amount"]])

@@ -15,7 +15,8 @@ from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.ranking import Ranking, SortedValues
 
 _GROUPS = 100  # of each class's scores, which stand for the single cases
-_KNOTS = 28
+_FIRST_KNOTS = 28
+_STRAY = 0.5  # of the log odds' standard error, by which the straight pieces may leave the fitted curve
 _INFINITE = 1e99  # a score beyond this stands for infinity
 # The sds of the normal priors, for a standardised axis. benchmarks/calibration.py shows what they lead to.
 _INTERCEPT_SD, _SLOPE_SD, _BEND_SDS = 5.0, 1.7, (0.03, 0.3, 0.6, 1.2)
@@ -53,7 +54,7 @@ def fit_curve(ranking: Ranking, scale: ScoreScale, unlabelled: SortedValues | No
     levels = bend_levels(float(counts.sum(axis=1).min()))
     designs = np.concatenate([_designs(axis, shares, levels) for axis in axes if np.ptp(axis[shares > 0])])
     log_ratios = isotonic_regression(_averaged_fit(designs, counts), weights=spread).x + _LEAST_RISE * normal_scores
-    knots = _knots(scores, normal_scores)
+    knots = _knots(scores, normal_scores, log_ratios, _STRAY / math.sqrt(counts.sum(axis=1).min()))
     knots, log_ratios = _with_tails(knots, np.interp(knots, scores, log_ratios), scale)
     return knots, _never_certain(log_ratios, counts.sum(axis=1))
 
@@ -179,10 +180,19 @@ def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
     return np.average(log_odds, axis=0, weights=np.exp(log_evidence - log_evidence.max())) - prior_log_odds
 
 
-def _knots(scores: Floats, normal_scores: Floats) -> Floats:
-    """Return a few of the scores, evenly spaced by rank."""
-    wanted = np.linspace(normal_scores[0], normal_scores[-1], _KNOTS)
-    return rounded_knots(scores[np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))])
+def _knots(scores: Floats, normal_scores: Floats, log_ratios: Floats, tolerance: float) -> Floats:
+    """Return a few of the scores, evenly spaced by rank, and more wherever a straight piece would leave the curve.
+
+    The pieces all lie to one side of a bend, so with many cases their error would show as a bias.
+    """
+    wanted = np.linspace(normal_scores[0], normal_scores[-1], _FIRST_KNOTS)
+    picks = np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))
+    while True:
+        errors = np.abs(np.interp(scores, scores[picks], log_ratios[picks]) - log_ratios)
+        strays = (np.maximum.reduceat(errors, picks[:-1]) > tolerance) & (np.diff(picks) > 1)
+        if not strays.any():
+            return rounded_knots(scores[picks])
+        picks = np.union1d(picks, (picks[:-1] + picks[1:])[strays] // 2)
 
 
 def rounded_knots(knots: Floats) -> Floats:
