@@ -6,6 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import auc_on_new_cases, evaluator_on, on_new_cases
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.evaluation.intervals import risk_interval
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_digest import current_rule, signed
@@ -85,7 +86,12 @@ def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> Saved
         return saved
     rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
     performance = evaluate(rule, cases, progress=part_of(progress, 0, 0.1))
-    saved = saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
+    figures = performance.saved()
+    if performance.loss_distributions is not None and (
+        interval := risk_interval(performance, analysis.effort.recounts)
+    ):
+        figures = figures.changed(risk_interval=(float(interval.low), float(interval.high)))
+    saved = saved.changed(figures=figures, posteriors=posterior_histograms(data))
     from bayesdec_gui.evaluation.derivation import derivation
 
     is_flattered = not _is_past_flattery(data)

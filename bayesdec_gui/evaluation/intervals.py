@@ -128,6 +128,8 @@ def risk_interval(performance: Performance, draws: int, mix_is_sampled: bool = F
     if (sizes := performance.independent_sizes) is None:
         return None
     losses, samples = performance.losses, []
+    if performance.lacks_own_losses:  # the typical losses would give another risk's
+        return performance.saved_interval and Interval(*performance.saved_interval)
     possible = possible_actions(performance.conditional, losses)
     low, high = losses.matrix[:, possible].min(), losses.matrix[:, possible].max()
     if not losses.per_case and low < high and np.isin(losses.matrix[:, possible], (low, high)).all():

@@ -1,5 +1,6 @@
 """A figure has one value wherever it is shown, and names the cases that it is on."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -129,3 +130,19 @@ def test_sorting_the_rows_changes_no_forecast(payments, limits):
         for each in (rows, rows.sort_values("score"))
     ]
     assert found[0]["risk"] == pytest.approx(found[1]["risk"])
+
+
+@pytest.mark.parametrize("has_folds", [False, True])
+def test_a_rule_without_its_rows_keeps_the_interval_of_their_own_losses(payments, tmp_path, monkeypatch, has_folds):
+    monkeypatch.setattr("bayesdec_gui.analysis.fixing._is_past_flattery", lambda _: not has_folds)
+    rows = payments(4000)
+    scenario = bd.scores(
+        rows, "y", "score", "fraud", actions=["stop", "pass"], loss={"fraud": [0, "amount"], "good": [5, 0]}
+    )
+    bd.save(scenario, path := tmp_path / "rule.bayesdec")
+    stops, is_fraud = bd.decide(scenario, rows).actions == "stop", rows["y"] == "fraud"
+    losses = np.where(is_fraud, ~stops * rows["amount"], 5.0 * stops)
+    error = sum(np.mean(each) * losses[each].var() / 4000 for each in (is_fraud, ~is_fraud)) ** 0.5
+    expected = pytest.approx([losses.mean() - 1.96 * error, losses.mean() + 1.96 * error], rel=0.04)
+    last_row = str(bd.backtest(bd.load(path), payments(300, 1))).partition("Mean loss")[2].splitlines()[0]
+    assert list(map(float, re.findall(r"\((\S+) to (\S+)\)", last_row)[-1])) == expected

@@ -97,6 +97,8 @@ class Performance:
     """How many held-out rows only the fit to the other folds rules out. They count as the priors alone decide."""
     loss_distributions: tuple[LossDistribution, ...] | None = None
     """The losses incurred in each class, if each row has its own."""
+    saved_interval: tuple[float, float] | None = None
+    """The risk's interval, if these figures were saved with one. A file holds no row's loss to find it from again."""
 
     @classmethod
     def of_estimate(cls, estimate: Estimate, priors: Floats, losses: Losses, basis: Basis) -> Self:
@@ -135,6 +137,7 @@ class Performance:
             counts=as_counts(np.array(saved.counts)),
             discount=saved.discount and Discount(*map(np.array, saved.discount)),
             estimates=saved.estimated and Estimates(np.array(saved.estimated[0]), saved.estimated[1]),
+            saved_interval=saved.risk_interval,
         )
 
     def saved(self) -> SavedFigures:
@@ -147,6 +150,11 @@ class Performance:
         if (estimates := self.estimates) is not None:
             figures = figures.changed(estimated=(tuple(map(tuple, estimates[0].tolist())), estimates.share_of_loss))
         return figures
+
+    @property
+    def lacks_own_losses(self) -> bool:
+        """Whether each case has losses of its own, and only their mean is known here."""
+        return bool(self.losses.per_case) and self.loss_distributions is None
 
     @property
     def independent_sizes(self) -> Counts | None:
