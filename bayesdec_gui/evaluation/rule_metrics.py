@@ -30,6 +30,15 @@ class OperatingPoint(NamedTuple):
     """The false positive rate and the true positive rate."""
     metrics: BinaryMetrics
 
+    def break_even(self, losses: Floats, positive: int) -> float | None:
+        """Return the posterior at which the two actions' losses balance, or None if one is never the better.
+
+        That is the cut's own `threshold`, unless a limit, a level of confidence or the user put the cut elsewhere.
+        """
+        gaps = losses[:, self.above] - losses[:, self.below]
+        harm, gain = float(gaps[1 - positive]), -float(gaps[positive])
+        return harm / (harm + gain) if min(harm, gain) > 0 else None
+
 
 class Rates(Record, frozen=True):
     """Holds the sensitivity and the like of one test, with how well each is known."""

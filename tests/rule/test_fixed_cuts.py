@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import runpy
 import sqlite3
 from dataclasses import replace
@@ -13,8 +14,10 @@ from scipy import stats
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, performance_on
+from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.tables import named_table
 from bayesdec_gui.cli import main
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Grid, as_text, unfolded
 from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
 from bayesdec_gui.editing.edits.limits import with_grey_zone, with_neyman_pearson
@@ -22,6 +25,7 @@ from bayesdec_gui.editing.edits.structure import blank, name_actions, name_class
 from bayesdec_gui.topics.cut_offs.result import cut_offs
 from bayesdec_gui.topics.cut_offs.text import cut_off_blocks
 from bayesdec_gui.topics.methods.text import methods_blocks
+from bayesdec_gui.topics.steps.text import steps_text
 
 
 def cohort(seed=0, size=120, sign=1, decimals=1):
@@ -33,6 +37,31 @@ def cohort(seed=0, size=120, sign=1, decimals=1):
 
 def scored(rows=None, **options):
     return bd.scores(rows or cohort(), "truth", "marker", "ill", **options)
+
+
+MOVED_CUTS = {
+    "a limit": {"limits": [{"on": "misses", "of": "ill", "rate": 0.1}]},
+    "the user": {"cuts": [0.15]},
+    "nothing": {},
+}
+
+
+@pytest.mark.parametrize("moved_by", MOVED_CUTS)
+def test_the_line_of_equal_loss_follows_the_losses_wherever_the_cut_is(moved_by):
+    scenario = scored(loss={"ill": [3, 0], "well": [0, 2]}, actions=["wait", "treat"], **MOVED_CUTS[moved_by])
+    (chart,) = charts(Analysis(scenario), Figure(("roc",))).values()
+    (line,) = (each for each in chart.marks if each.key == "equal loss")
+    first, last = 2 / 3 * 2 * line.x + 1 / 3 * 3 * (1 - line.y)
+    assert first == pytest.approx(last)
+
+
+@pytest.mark.parametrize("moved_by", MOVED_CUTS)
+def test_the_worked_steps_reach_the_cut_on_a_score(moved_by):
+    scenario = scored(**MOVED_CUTS[moved_by])
+    text, (cut,) = steps_text(Analysis(scenario)), bd.evaluate(scenario).to_dict()["thresholds"]
+    assert float(re.search(r"[≥>] (\S+) +say ill", text)[1].replace("−", "-")) == pytest.approx(cut["at"], abs=1e-3)
+    assert ("The limits set" in text) == (moved_by == "a limit")
+    assert ("best, limits aside" in as_text(unfolded(cut_off_blocks(Analysis(scenario))))) == (moved_by == "a limit")
 
 
 def errors(rows, cut):

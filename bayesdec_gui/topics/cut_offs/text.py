@@ -87,12 +87,13 @@ def _table(analysis: Analysis, found: CutOffs, shown: Iterable[int]) -> Grid:
     assert analysis.line is not None
     words, marked, are_best = terms(analysis.scenario), _marked_cuts(analysis, found), found.are_best
     rates, rows = (found.sensitivity, found.specificity, *found.predictive_values), []
+    best = "best, limits aside" if analysis.scenario.limits else "best"
     for row in shown:
         at, mark = marked.get(row) or (found.at(row), "")
         cells = ["none" if np.isnan(each[row]) else rate_cell(float(each[row])) for each in rates]
         cells += [
             number(words.shown(float(found.risks[row])), 3),
-            ", ".join(filter(None, ["best" * bool(are_best[row]), mark])),
+            ", ".join(filter(None, [best * bool(are_best[row]), mark])),
         ]
         link = partial(InputLink, target=_LINK + exact_text(at))
         rows.append([link(exact_text(at)), *(link(each, is_plain=True) if each else "" for each in cells)])

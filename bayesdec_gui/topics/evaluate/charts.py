@@ -168,12 +168,14 @@ def _unranked_notes(evaluator: Evaluator) -> list[str]:
     return [] if evaluator.on_ranked_rows is None else [f"Only cases that have “{evaluator.threshold_variable}”."]
 
 
-def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
-    """Return the line of equal expected cost through an operating point, clipped to the ROC chart's unit square."""
-    weight, (x, y) = curves.probability_cost(point.threshold, prevalence), point.rates
-    slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
-    x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
-    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="equal loss")
+def _iso_cost_lines(points: Sequence[OperatingPoint], losses: Losses, evaluator: Evaluator) -> Iterator[Curve]:
+    """Yield the line of equal expected cost through each operating point, clipped to the ROC chart's unit square."""
+    for point in points:
+        if (posterior := point.break_even(losses.matrix, evaluator.positive or 0)) is not None:
+            weight, (x, y) = curves.probability_cost(posterior, evaluator.prevalence), point.rates
+            slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
+            x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
+            yield Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="equal loss")
 
 
 def roc(analysis: Analysis) -> Chart:
@@ -194,7 +196,7 @@ def roc(analysis: Analysis) -> Chart:
             drag=drag,
         ),
         Curve(found.roc.hull[0], found.roc.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
-        *(_iso_cost_line(point, evaluator.prevalence) for point in found.points),
+        *_iso_cost_lines(found.points, analysis.losses, evaluator),
         *_marks_on_curve(analysis, found, np.asarray, drag),
     ]
     auc = auc_cell(found.roc.auc.value)
@@ -244,10 +246,9 @@ def cost_curve(analysis: Analysis) -> Chart:
         Curve(x, y, colour_id=_positive_class(evaluator)[0], key="best threshold", drag=drag),
     ]
     for point in found.points:
-        at, colour_id = (
-            curves.probability_cost(point.threshold, evaluator.prevalence),
-            colours_of_actions(analysis.losses)[point.above],
-        )
+        posterior = point.break_even(analysis.losses.matrix, evaluator.positive or 0) or point.threshold
+        at = curves.probability_cost(posterior, evaluator.prevalence)
+        colour_id = colours_of_actions(analysis.losses)[point.above]
         marks.append(
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
         )

@@ -25,6 +25,7 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.by_value import groups_shown
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.text import calibration_text
@@ -143,7 +144,7 @@ def _whole_rule_steps(analysis: Analysis) -> list[Step]:
         has_table = not at_values and line_by_hand(rule) is not None
         return [*steps, (f"The rule{for_groups}", rule_table(analysis, shares=False))] if has_table else steps
     if not has_terms(rule):
-        return [*steps, *_integrated_error_steps(analysis)]
+        return [*steps, *([] if at_values else _score_cut_steps(analysis)), *_integrated_error_steps(analysis)]
     steps += outcome_steps(rule, wording)
     if line_by_hand(rule) is not None:  # the error's terms refer to these regions
         steps.append(("The rule", rule_table(analysis, shares=False)))
@@ -151,6 +152,19 @@ def _whole_rule_steps(analysis: Analysis) -> list[Step]:
         steps.append(error_step(rule))
     is_the_error = has_error and np.array_equal(rule.policy.losses.matrix, 1 - np.eye(len(scenario.classes)))
     return steps if is_the_error else [*steps, *overall_risk_steps(rule, wording, has_error)]
+
+
+def _score_cut_steps(analysis: Analysis) -> list[Step]:
+    """Return the cuts on a score, and where they come from. No formula gives them."""
+    if not isinstance(analysis.line, ScoreRule) or not analysis.line.thresholds:
+        return []
+    if analysis.policy.has_fixed_cuts:
+        origin = "These cuts are your own."
+    elif analysis.policy.follows_risks:
+        origin = "The cuts are where the calibration gives those posteriors."
+    else:
+        origin = "The limits set these cuts. A search tries the cuts that meet them on the data, and keeps the best."
+    return [("The rule", [Paragraph(origin), *rule_table(analysis, shares=False)])]
 
 
 def _neyman_pearson_steps(analysis: Analysis, problem: NeymanPearson) -> list[Step]:
