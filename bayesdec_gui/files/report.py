@@ -1,6 +1,7 @@
 """Lays out a report's text and plots, and writes it as one self-contained HTML file."""
 
 import html
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -151,11 +152,11 @@ def pieces_of(parts: Iterable[Block | Picture]) -> list[Piece | Picture]:
 
 
 def _split_long_table(block: Block) -> list[Block]:
-    """Split a table into blocks that each fit on a page."""
+    """Split a table into blocks that each fit on a page. They are equally long, so that no row is left alone."""
     if not isinstance(block, Grid):
         return [block]
-    starts = range(0, len(block.rows), _ROWS_PER_PIECE)
-    return [replace(block, rows=block.rows[i : i + _ROWS_PER_PIECE]) for i in starts]
+    rows, count = block.rows, math.ceil(len(block.rows) / _ROWS_PER_PIECE)
+    return [replace(block, rows=rows[i * len(rows) // count : (i + 1) * len(rows) // count]) for i in range(count)]
 
 
 def report_html(report: Report, svg: Callable[[Analysis, Figure, Paper], bytes]) -> bytes:

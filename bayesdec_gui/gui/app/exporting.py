@@ -94,7 +94,7 @@ class Exports:
                 read = partial(analysis_with_data, analysis.scenario, checks=analysis.checks)
                 analysis = wait_for(self._window, "Reading the data…", read)
             solved = wait_for_results(self._window, analysis, lambda _: None)
-            ReportDialog(solved, self._documents.export, self._window).open()
+            ReportDialog(solved, partial(self._documents.export, suffix=" report"), self._window).open()
 
     def plan(self) -> None:
         """Ask for a file name, and write the best plan of tests there as code."""
@@ -128,4 +128,5 @@ class Exports:
         self._documents.finish_typing()
         with suppress(Cancelled):
             analysis = self._wait_for_results(lambda _: None)
-            HandoutDialog(analysis, self._current_figure(), self._documents.export, self._window).open()
+            save = partial(self._documents.export, suffix=" handout")
+            HandoutDialog(analysis, self._current_figure(), save, self._window).open()

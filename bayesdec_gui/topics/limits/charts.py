@@ -50,8 +50,9 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
     ]
     if not np.isnan(present):
         marks.append(Dot(Point(scale * limit.bound, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
-    # The cost can soar as the rate nears 0, so the lowest rates do not set the y axis.
-    shown = costs[(rates >= min(limit.bound, rates[-1] / 2) / 2) & ~np.isnan(costs)]
+    # The cost can soar as the rate nears 0, so the lowest rates may at most double the y axis.
+    usual = costs[(rates >= min(limit.bound, rates[-1] / 2) / 2) & ~np.isnan(costs)]
+    shown = costs[costs <= 2 * usual.max(initial=0)]
     cases = analysis.limits.cases
     assert isinstance(cases, Cases)  # without any, there would have been no curve
     caption = [f"On {BASES[cases.basis]}." + (" The other limits stay as they are." if len(names) > 1 else "")]
