@@ -18,8 +18,8 @@ from bayesdec_gui.model.likelihoods.kinds import KINDS
 
 HERE = Path(__file__).parent
 FILES = sorted(HERE.glob("version-1/*.bayesdec"))
-SURFACE = json.loads((HERE / "version-1" / "surface.json").read_bytes())
-SURFACE_2 = json.loads((HERE / "version-2" / "surface.json").read_bytes())
+SURFACES = {n: json.loads((HERE / f"version-{n}" / "surface.json").read_bytes()) for n in (1, 2, 3)}
+SURFACE = SURFACES[1]
 PUBLISHED = json.loads((manual_folder() / "scenario.schema.json").read_bytes())
 VALIDATOR = jsonschema.Draft202012Validator(PUBLISHED)
 
@@ -91,7 +91,7 @@ def test_the_published_schema_is_current_and_refuses_a_wrong_shape():
         jsonschema.validate(json.loads(FILES[0].read_bytes()) | {"version": 3, "priors": ["half"]}, PUBLISHED)
 
 
-@pytest.mark.parametrize("surface", [SURFACE, SURFACE_2], ids=["1", "2"])
+@pytest.mark.parametrize("surface", SURFACES.values(), ids=SURFACES)
 def test_no_name_command_or_flag_is_gone(surface):
     assert set(surface["names"]) <= set(bd.__all__)
     for command, flags in surface["flags"].items():
@@ -112,11 +112,13 @@ def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
 
 
 @pytest.mark.gui
-def test_a_program_for_the_second_release_still_runs_and_gets_the_same_keys(qapp, tmp_path):
-    program = HERE / "release_2_program.py"
-    assert all(f"bd.{name}" in program.read_text("utf-8") for name in {*SURFACE_2["names"]} - {*SURFACE["names"]})
+@pytest.mark.parametrize("release", [2, 3])
+def test_a_program_for_a_later_release_still_runs_and_gets_the_same_keys(qapp, tmp_path, release):
+    program, surface = HERE / f"release_{release}_program.py", SURFACES[release]
+    new_names = {*surface["names"]} - {*SURFACES[release - 1]["names"]}
+    assert all(f"bd.{name}" in program.read_text("utf-8") for name in new_names)
     for name, results in runpy.run_path(program)["main"](tmp_path).items():
-        assert promised_keys(SURFACE_2["keys"][name]) <= key_paths(results)
+        assert promised_keys(surface["keys"][name]) <= key_paths(results)
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("version-2/*.bayesdec")), ids=lambda path: path.stem)
