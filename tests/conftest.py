@@ -9,7 +9,10 @@ from hypothesis import settings
 
 from bayesdec_gui.cli import main
 from bayesdec_gui.util.effort import USUAL_EFFORT
+from bayesdec_gui.util.heap import set_up_the_heap
 
+if "BAYESDEC_STEPS" in os.environ:
+    set_up_the_heap()  # as the program does, before any library has started a thread
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("BAYESDEC_TEST_PLATFORM", "offscreen")
 
 pytest.register_assert_rewrite("wandering")

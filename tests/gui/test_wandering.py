@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.util.effort import Effort
-from bayesdec_gui.util.heap import set_up_the_heap
 from wandering import Wanderer
 
 STEPS, SEED = int(os.environ.get("BAYESDEC_STEPS", 120)), int(os.environ.get("BAYESDEC_SEED", 0))
@@ -94,14 +93,13 @@ def take_a_long_walk(wanderer, qtbot):
             print(f"{step:,} steps: {readings[-1]}", flush=True)
     assert not faults
     if readings:
-        assert readings[-1].in_use - readings[0].in_use < 5
-        assert readings[-1].own - readings[len(readings) // 2].own < 10
+        halfway = readings[len(readings) // 2]  # by when every library, font and layout has been used
+        assert readings[-1].in_use - halfway.in_use < 5
+        assert readings[-1].own - halfway.own < 10
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, qtbot):
-    if IS_LONG:
-        set_up_the_heap()  # as the program does when it starts
     wanderer = Wanderer(open_app(effort=LESS_EFFORT), user, tmp_path, SEED)
     if IS_LONG:
         take_a_long_walk(wanderer, qtbot)
