@@ -1,6 +1,7 @@
 """Adopting an estimate, which means putting it into a scenario's priors and likelihoods."""
 
 import csv
+import functools
 import io
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +20,6 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Row, ScenarioError
-from bayesdec_gui.util.remembering import remembered
 
 _TRENDS = ("rising", "falling")
 """The classes to decide between after a linear regression, which has none of its own: the sign of its first slope."""
@@ -179,7 +179,7 @@ class Adoption:
         return tuple(self.in_scenario_order(model.priors)) if self.learns_priors else None, model
 
 
-@remembered(6)
+@functools.lru_cache(maxsize=6)
 def _data_spec(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimator) -> DataSpec | None:
     """Return a logistic regression's cases as pasted data, or None unless both classes occur among them.
 

@@ -22,7 +22,6 @@ from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress, with_progress
-from bayesdec_gui.util.remembering import remembered
 from bayesdec_gui.util.words import join_words
 
 MOST_GROUPS = 50
@@ -234,7 +233,7 @@ class ConjugateLesson(BaseLesson):
         return conjugate.Proportions(self.classes, counts, "flat")
 
 
-@remembered(8)
+@functools.lru_cache(maxsize=8)
 def _history(setup: Learning, k: int, i: int) -> Floats:
     """Compute `ConjugateLesson.history` for parameter `i` of class `k`."""
     lesson, total = ConjugateLesson(setup), len(setup.cases)
@@ -377,7 +376,7 @@ class RegressionLesson(BaseLesson):
         return slopes, heights / np.trapezoid(heights, slopes)[:, None]
 
 
-@remembered(8)
+@functools.lru_cache(maxsize=8)
 def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
     """Compute `RegressionLesson.ridge_path`. The set-up's own width plays no part."""
     lesson = RegressionLesson(setup)
@@ -400,7 +399,7 @@ def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
 Lesson = ConjugateLesson | RegressionLesson
 
 
-@remembered(8)
+@functools.lru_cache(maxsize=8)
 def lesson_of(setup: Learning) -> Lesson:
     """Return the lesson for a set-up, or raise ScenarioError if the cases or the prior do not suit the model."""
     if setup.is_stated:

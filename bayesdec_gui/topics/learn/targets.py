@@ -19,7 +19,6 @@ from bayesdec_gui.topics.learn.loss.unknowns import Unknown
 from bayesdec_gui.util import special
 from bayesdec_gui.util.deferred import Deferred, Unavailable
 from bayesdec_gui.util.numerals import is_number, parse_number
-from bayesdec_gui.util.remembering import remembered
 
 _IMPROPER = "the posterior is improper, so there is no expected loss"
 
@@ -79,7 +78,7 @@ def unknown_in(analysis: Analysis, target: Target) -> Unknown:
     return _unknown(setup, target, chains)
 
 
-@remembered(32)
+@functools.lru_cache(maxsize=32)
 def _unknown(setup: Learning, target: Target, chains: Chains | None) -> Unknown:
     if setup.is_stated:
         assert setup.truth is not None
@@ -112,7 +111,7 @@ def _weight(lesson: RegressionLesson, i: int, chains: Chains | None) -> Unknown:
     return unknowns.of_normals(posterior.shares, posterior.means[:, i], np.linalg.norm(posterior.roots[:, i], axis=1))
 
 
-@remembered(64)
+@functools.lru_cache(maxsize=64)
 def _deferred(loss: str, unknown: Unknown, is_quick: bool) -> Deferred[LeastLoss]:
     return Deferred(functools.partial(least_loss, loss, unknown), is_quick and shape_of(loss).kind != "formula")
 
