@@ -11,12 +11,12 @@ import numpy as np
 
 from bayesdec_gui.model.calibrations.score_scale import ScoreScale
 from bayesdec_gui.util import special
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.ranking import Ranking, SortedValues
 
 _GROUPS = 100  # of each class's scores, which stand for the single cases
 _FIRST_KNOTS = 28
-_STRAY = 0.5  # of the log odds' standard error, by which the straight pieces may leave the fitted curve
+_STRAY = 0.5  # over the root of the smaller class's size: how far in log odds a straight piece may leave the fit
 _INFINITE = 1e99  # a score beyond this stands for infinity
 # The sds of the normal priors, for a standardised axis. benchmarks/calibration.py shows what they lead to.
 _INTERCEPT_SD, _SLOPE_SD, _BEND_SDS = 5.0, 1.7, (0.03, 0.3, 0.6, 1.2)
@@ -54,8 +54,11 @@ def fit_curve(ranking: Ranking, scale: ScoreScale, unlabelled: SortedValues | No
     levels = bend_levels(float(counts.sum(axis=1).min()))
     designs = np.concatenate([_designs(axis, shares, levels) for axis in axes if np.ptp(axis[shares > 0])])
     log_ratios = isotonic_regression(_averaged_fit(designs, counts), weights=spread).x + _LEAST_RISE * normal_scores
-    knots = _knots(scores, normal_scores, log_ratios, _STRAY / math.sqrt(counts.sum(axis=1).min()))
-    knots, log_ratios = _with_tails(knots, np.interp(knots, scores, log_ratios), scale)
+    even = _evenly_by_rank(normal_scores)
+    picks = _with_more_at_bends(even, scores, log_ratios, _STRAY / math.sqrt(counts.sum(axis=1).min()))
+    knots, quarter = rounded_knots(scores[picks]), max(len(even) // 4, 1)
+    inner = np.abs(knots[:, None] - scores[even[[quarter, -1 - quarter]]]).argmin(axis=0)
+    knots, log_ratios = _with_tails(knots, np.interp(knots, scores, log_ratios), inner, scale)
     return knots, _never_certain(log_ratios, counts.sum(axis=1))
 
 
@@ -180,18 +183,22 @@ def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
     return np.average(log_odds, axis=0, weights=np.exp(log_evidence - log_evidence.max())) - prior_log_odds
 
 
-def _knots(scores: Floats, normal_scores: Floats, log_ratios: Floats, tolerance: float) -> Floats:
-    """Return a few of the scores, evenly spaced by rank, and more wherever a straight piece would leave the curve.
+def _evenly_by_rank(normal_scores: Floats) -> Ints:
+    """Return the positions of a few of the groups, whose normal scores are evenly spaced."""
+    wanted = np.linspace(normal_scores[0], normal_scores[-1], _FIRST_KNOTS)
+    return np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(normal_scores) - 1))
+
+
+def _with_more_at_bends(picks: Ints, scores: Floats, log_ratios: Floats, tolerance: float) -> Ints:
+    """Return the positions of some knots, with more wherever a straight piece between two would leave the curve.
 
     The pieces all lie to one side of a bend, so with many cases their error would show as a bias.
     """
-    wanted = np.linspace(normal_scores[0], normal_scores[-1], _FIRST_KNOTS)
-    picks = np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))
     while True:
         errors = np.abs(np.interp(scores, scores[picks], log_ratios[picks]) - log_ratios)
         strays = (np.maximum.reduceat(errors, picks[:-1]) > tolerance) & (np.diff(picks) > 1)
         if not strays.any():
-            return rounded_knots(scores[picks])
+            return picks
         picks = np.union1d(picks, (picks[:-1] + picks[1:])[strays] // 2)
 
 
@@ -203,15 +210,15 @@ def rounded_knots(knots: Floats) -> Floats:
     return np.unique([round(knot, each) for knot, each in zip(knots.tolist(), digits.tolist(), strict=True)])
 
 
-def _with_tails(knots: Floats, log_ratios: Floats, scale: ScoreScale) -> tuple[Floats, Floats]:
-    """Carry the curve straight on beyond each end, at the slope of its outer quarter, as far as scores can go."""
-    inner, (low, high) = max(len(knots) // 4, 1), sorted(scale.sign * end for end in scale.domain)
+def _with_tails(knots: Floats, log_ratios: Floats, inner: Ints, scale: ScoreScale) -> tuple[Floats, Floats]:
+    """Carry the curve straight on beyond each end, at its slope from that end's `inner` knot, as far as scores go."""
+    low, high = sorted(scale.sign * end for end in scale.domain)
     # If all the scores have one sign, the tails stop at 0.
     low, high = (max(low, 0.0) if knots[0] >= 0 else low), (min(high, 0.0) if knots[-1] <= 0 else high)
     reach = _TAILS * (knots[-1] - knots[0])
     digits = 2 - math.floor(math.log10(reach[0]))
     parts = []
-    for end, other, side in ((0, inner, -1), (-1, -1 - inner, 1)):
+    for end, other, side in ((0, max(inner[0], 1), -1), (-1, min(inner[1], len(knots) - 2), 1)):
         further = np.unique([min(max(round(float(knots[end] + side * each), digits), low), high) for each in reach])
         further = further[side * (further - knots[end]) > 0]
         slope = (log_ratios[end] - log_ratios[other]) / (knots[end] - knots[other])
