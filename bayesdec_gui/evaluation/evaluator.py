@@ -65,6 +65,15 @@ class Evaluator:
         return float(self.priors[self.positive or 0])
 
     @property
+    def prevalence_on_curve(self) -> float:
+        """The same among the cases on the ROC curve, which leaves out any that lack its one number."""
+        if self.on_ranked_rows is None:
+            return self.prevalence
+        assert self.data is not None
+        masses = self.priors * self.data.complete.dataset.counts / np.maximum(self.data.dataset.counts, 1e-300)
+        return float(masses[self.positive or 0] / masses.sum())
+
+    @property
     def threshold_variable(self) -> str:
         """The name of the quantity that the curves' thresholds are on."""
         return "log likelihood ratio" if self.line is None else self.line.name

@@ -128,7 +128,8 @@ def risk_interval(performance: Performance, draws: int, mix_is_sampled: bool = F
     if (sizes := performance.independent_sizes) is None:
         return None
     losses, samples = performance.losses, []
-    if performance.lacks_own_losses:  # the typical losses would give another risk's
+    if losses.per_case and performance.loss_distributions is None:
+        # An interval from the typical losses would be that of another risk.
         return performance.saved_interval and Interval(*performance.saved_interval)
     possible = possible_actions(performance.conditional, losses)
     low, high = losses.matrix[:, possible].min(), losses.matrix[:, possible].max()

@@ -9,6 +9,7 @@ from bayesdec_gui.evaluation.curves import BinaryMetrics
 from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.odds import odds_at_thresholds
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Counts, Floats, as_counts
@@ -30,14 +31,14 @@ class OperatingPoint(NamedTuple):
     """The false positive rate and the true positive rate."""
     metrics: BinaryMetrics
 
-    def break_even(self, losses: Floats, positive: int) -> float | None:
-        """Return the posterior at which the two actions' losses balance, or None if one is never the better.
+    def break_even(self, losses: Losses, positive: int) -> float | None:
+        """Return the posterior at which the two actions' losses balance, or None if no one posterior does that.
 
         That is the cut's own `threshold`, unless a limit, a level of confidence or the user put the cut elsewhere.
         """
-        gaps = losses[:, self.above] - losses[:, self.below]
+        gaps = losses.matrix[:, self.above] - losses.matrix[:, self.below]
         harm, gain = float(gaps[1 - positive]), -float(gaps[positive])
-        return harm / (harm + gain) if min(harm, gain) > 0 else None
+        return harm / (harm + gain) if min(harm, gain) > 0 and not losses.per_case else None
 
 
 class Rates(Record, frozen=True):

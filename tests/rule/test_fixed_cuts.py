@@ -18,6 +18,7 @@ from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.tables import named_table
 from bayesdec_gui.cli import main
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Dot
 from bayesdec_gui.display.document import Grid, as_text, unfolded
 from bayesdec_gui.editing.edits.cuts import with_cut_moved, with_cuts_at, with_trial_in_use
 from bayesdec_gui.editing.edits.limits import with_grey_zone, with_neyman_pearson
@@ -46,13 +47,18 @@ MOVED_CUTS = {
 }
 
 
+@pytest.mark.parametrize("gaps", [0, 20])
 @pytest.mark.parametrize("moved_by", MOVED_CUTS)
-def test_the_line_of_equal_loss_follows_the_losses_wherever_the_cut_is(moved_by):
-    scenario = scored(loss={"ill": [3, 0], "well": [0, 2]}, actions=["wait", "treat"], **MOVED_CUTS[moved_by])
-    (chart,) = charts(Analysis(scenario), Figure(("roc",))).values()
-    (line,) = (each for each in chart.marks if each.key == "equal loss")
-    first, last = 2 / 3 * 2 * line.x + 1 / 3 * 3 * (1 - line.y)
+def test_the_line_of_equal_loss_follows_the_losses_wherever_the_cut_is(moved_by, gaps):
+    rows = cohort()
+    rows["marker"][: 3 * gaps : 3] = np.nan  # so many of the 40 who are ill are not on the curve
+    scenario = scored(rows, loss={"ill": [3, 0], "well": [0, 2]}, actions=["wait", "treat"], **MOVED_CUTS[moved_by])
+    roc, cost = charts(Analysis(scenario), Figure(("roc", "cost-curve"))).values()
+    (line,) = (each for each in roc.marks if each.key == "equal loss")
+    first, last = 80 * 2 * line.x + (40 - gaps) * 3 * (1 - line.y)
     assert first == pytest.approx(last)
+    (dot,) = (each for each in cost.marks if isinstance(each, Dot))
+    assert dot.at.x == pytest.approx((40 - gaps) * 3 / ((40 - gaps) * 3 + 80 * 2)) and dot.at.y < cost.y_range[1]
 
 
 @pytest.mark.parametrize("moved_by", MOVED_CUTS)

@@ -152,11 +152,6 @@ class Performance:
         return figures
 
     @property
-    def lacks_own_losses(self) -> bool:
-        """Whether each case has losses of its own, and only their mean is known here."""
-        return bool(self.losses.per_case) and self.loss_distributions is None
-
-    @property
     def independent_sizes(self) -> Counts | None:
         """The number of independent, labelled cases behind each class's figures, or None under a model."""
         return self.counts if self.counts is None or self.discount is None else self.counts * self.discount.labelled

@@ -171,8 +171,8 @@ def _unranked_notes(evaluator: Evaluator) -> list[str]:
 def _iso_cost_lines(points: Sequence[OperatingPoint], losses: Losses, evaluator: Evaluator) -> Iterator[Curve]:
     """Yield the line of equal expected cost through each operating point, clipped to the ROC chart's unit square."""
     for point in points:
-        if (posterior := point.break_even(losses.matrix, evaluator.positive or 0)) is not None:
-            weight, (x, y) = curves.probability_cost(posterior, evaluator.prevalence), point.rates
+        if (posterior := point.break_even(losses, evaluator.positive or 0)) is not None:
+            weight, (x, y) = curves.probability_cost(posterior, evaluator.prevalence_on_curve), point.rates
             slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
             x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
             yield Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="equal loss")
@@ -245,16 +245,18 @@ def cost_curve(analysis: Analysis) -> Chart:
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant"),
         Curve(x, y, colour_id=_positive_class(evaluator)[0], key="best threshold", drag=drag),
     ]
+    top = 0.55
     for point in found.points:
-        posterior = point.break_even(analysis.losses.matrix, evaluator.positive or 0) or point.threshold
-        at = curves.probability_cost(posterior, evaluator.prevalence)
+        # Every cut gets its dot. Where the losses give it no place, it stands at the costs for which it would be best.
+        posterior = point.break_even(analysis.losses, evaluator.positive or 0) or point.threshold
+        at = curves.probability_cost(posterior, evaluator.prevalence_on_curve)
+        cost = float(curves.normalised_cost(point.rates, at))
+        top = max(top, cost + 0.05)
         colour_id = colours_of_actions(analysis.losses)[point.above]
         marks.append(
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
         )
-        marks.append(
-            _operating_point_dot(analysis.losses, point, Point(at, float(curves.normalised_cost(point.rates, at))))
-        )
+        marks.append(_operating_point_dot(analysis.losses, point, Point(at, cost)))
     if (trial_rates := found.trial) is not None:
         trial_cost = curves.normalised_cost(trial_rates, x)
         nearest = int((trial_cost - y).argmin())
@@ -262,7 +264,7 @@ def cost_curve(analysis: Analysis) -> Chart:
             Curve(x, trial_cost, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(analysis.scenario, analysis.line, Point(x[nearest], trial_cost[nearest]), drag),
         ]
-    return _chart(evaluator, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 0.55)), _unranked_notes(evaluator))
+    return _chart(evaluator, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, top)), _unranked_notes(evaluator))
 
 
 def decision_curve(analysis: Analysis, figure: Figure) -> Chart:

@@ -51,8 +51,8 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
     if not np.isnan(present):
         marks.append(Dot(Point(scale * limit.bound, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
     # The cost can soar as the rate nears 0, so the lowest rates may at most double the y axis.
-    usual = costs[(rates >= min(limit.bound, rates[-1] / 2) / 2) & ~np.isnan(costs)]
-    shown = costs[costs <= 2 * usual.max(initial=0)]
+    usual_costs = costs[(rates >= min(limit.bound, rates[-1] / 2) / 2) & ~np.isnan(costs)]
+    costs_in_view = costs[costs <= 2 * usual_costs.max(initial=0)]
     cases = analysis.limits.cases
     assert isinstance(cases, Cases)  # without any, there would have been no curve
     caption = [f"On {BASES[cases.basis]}." + (" The other limits stay as they are." if len(names) > 1 else "")]
@@ -61,7 +61,7 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
     return paired(
         _TITLE,
         (f"limit on {rate_name(limit)}{unit}", "added cost per case"),
-        ((0.0, 1.02 * scale * float(rates[-1])), padded_range([0.0, *shown])),
+        ((0.0, 1.02 * scale * float(rates[-1])), padded_range([0.0, *costs_in_view])),
         marks,
         paired=False,
         pick=drag,

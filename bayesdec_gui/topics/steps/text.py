@@ -141,10 +141,10 @@ def _whole_rule_steps(analysis: Analysis) -> list[Step]:
     ):
         steps.append((title + at_values + for_groups, blocks))
     if groups:  # the model does not say which cases are in each, so it gives no error or risk of the whole rule
-        has_table = not at_values and line_by_hand(rule) is not None
+        has_table = not at_values and (line_by_hand(rule) is not None or isinstance(rule.line, ScoreRule))
         return [*steps, (f"The rule{for_groups}", rule_table(analysis, shares=False))] if has_table else steps
     if not has_terms(rule):
-        return [*steps, *([] if at_values else _score_cut_steps(analysis)), *_integrated_error_steps(analysis)]
+        return [*steps, *_score_cut_steps(analysis, at_values), *_integrated_error_steps(analysis)]
     steps += outcome_steps(rule, wording)
     if line_by_hand(rule) is not None:  # the error's terms refer to these regions
         steps.append(("The rule", rule_table(analysis, shares=False)))
@@ -154,17 +154,18 @@ def _whole_rule_steps(analysis: Analysis) -> list[Step]:
     return steps if is_the_error else [*steps, *overall_risk_steps(rule, wording, has_error)]
 
 
-def _score_cut_steps(analysis: Analysis) -> list[Step]:
-    """Return the cuts on a score, and where they come from. No formula gives them."""
+def _score_cut_steps(analysis: Analysis, at_values: str) -> list[Step]:
+    """Return the cuts on a score, and where they come from. `at_values` names the typical case of per-case losses."""
     if not isinstance(analysis.line, ScoreRule) or not analysis.line.thresholds:
         return []
     if analysis.policy.has_fixed_cuts:
-        origin = "These cuts are your own."
+        title, origin = "The rule", "These cuts are your own."
     elif analysis.policy.follows_risks:
-        origin = "The cuts are where the calibration gives those posteriors."
+        title, origin = f"The rule{at_values}", "The cuts are where the calibrated posterior passes those values."
     else:
-        origin = "The limits set these cuts. A search tries the cuts that meet them on the data, and keeps the best."
-    return [("The rule", [Paragraph(origin), *rule_table(analysis, shares=False)])]
+        title = "The rule"
+        origin = "The limits set these cuts, by a search on the data that leaves any margin which a confidence needs."
+    return [(title, [Paragraph(origin), *rule_table(analysis, shares=False)])]
 
 
 def _neyman_pearson_steps(analysis: Analysis, problem: NeymanPearson) -> list[Step]:

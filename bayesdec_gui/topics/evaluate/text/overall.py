@@ -198,10 +198,7 @@ def risk_notes(report: RiskReport) -> list[str]:
     if report.why_not_cross_validated:
         notes.append(f"There is no cross-validation: {report.why_not_cross_validated}.")
     if report.performance.counts is not None and report.risks.risk_interval is UNSET:
-        lacks_losses = report.performance.lacks_own_losses
-        notes.append(
-            "There is no interval without the rows and their own losses." if lacks_losses else NO_RISK_INTERVAL
-        )
+        notes.append(NO_RISK_INTERVAL)
     if count := report.risks.ruled_out:
         notes.append(f"Rows that the model rules out get no action, and are left out: {count:,}.")
     if count := report.decided_by_priors:
