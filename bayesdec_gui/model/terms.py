@@ -74,7 +74,8 @@ def shown_class(scenario: Scenario, name: str) -> str:
 def shown_action(scenario: Scenario, name: str) -> str:
     """Return an action's name for people to read. Programs get the stored one, such as "say 1"."""
     guess = name.removeprefix("say ")
-    return f"say {shown_class(scenario, guess)}" if guess != name and guess in scenario.classes else name
+    may_be_a_code = len(scenario.classes) == 2 and guess != name and guess in scenario.classes
+    return f"say {shown_class(scenario, guess)}" if may_be_a_code else name
 
 
 def shown_limit(scenario: Scenario, limit: Limit) -> Limit:

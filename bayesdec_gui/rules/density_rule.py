@@ -11,6 +11,7 @@ from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.model.likelihoods.features import Feature, log_densities, masses
 from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.scan import break_points, scan_points
 from bayesdec_gui.rules.two_normals import solve_two_normals
@@ -88,7 +89,12 @@ class DensityRule(Rule1D):
         # A limit's price may make a tie on purpose, and the regions must then break it just as each case does.
         if self.is_discrete or self.policy.adjustment is not None:
             return super()._segments()
-        return boundaries.find_segments(lambda _, x: self.belief(x), self.policy, self.scan[None], breaks=self.breaks)
+        return boundaries.find_segments(self._belief_in_search, self.policy, self.scan[None], breaks=self.breaks)
+
+    def _belief_in_search(self, _: Ints, x: Floats) -> Belief:
+        if np.array_equal(x, self.scan):
+            return bayes_update(self.log_priors[:, None], _log_likelihoods_at_scan(tuple(self.densities)))
+        return self.belief(x)
 
     def suggested_trial(self, observed: float | None) -> float:
         """Return a value visibly off the middle of the two classes, on the side away from the observation."""
@@ -100,7 +106,12 @@ class DensityRule(Rule1D):
         return math.floor(at) + 0.5 if self.is_discrete else rounded(at, spread / 10)
 
 
-@remembered(16)  # these two outlast an edit of the priors or the losses
+@remembered(1)  # these three outlast an edit of the priors or the losses
+def _log_likelihoods_at_scan(densities: tuple[Density, ...]) -> Floats:
+    return log_densities(densities, scan_points(densities))
+
+
+@remembered(16)
 def _least_spread(densities: tuple[Density, ...]) -> float:
     return min(centre_and_spread(part)[1] for density in densities for _, part in density.parts)
 

@@ -57,7 +57,7 @@ def log_sum(terms: Floats) -> Floats:
         return np.concatenate([log_sum(terms[:, each]) for each in blocks(terms.shape[1], len(terms))])
     largest = terms.max(axis=0)
     if terms.ndim == 2 and len(terms) > _FEW_ROWS:
-        terms = terms[rows_above(terms, largest.min(initial=np.inf) - 100)]
+        terms = terms[rows_above(terms, largest.min(initial=np.inf) - 50)]
     # A term this far below the largest adds nothing, and exp is slow where it underflows.
     shifted = np.maximum(terms - np.where(np.isfinite(largest), largest, 0.0), -100.0)
     with np.errstate(over="ignore"):

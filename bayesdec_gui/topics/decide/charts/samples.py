@@ -8,7 +8,9 @@ import numpy as np
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.scan import scan_points
 from bayesdec_gui.util.arrays import Floats, Ints, blocks, distinct, product, rows_above
 
 _POINTS = 400
@@ -137,10 +139,14 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float], scale: Scale) 
     low, high = x_range
     if shows_bars(rule, x_range):
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
-    special = np.concatenate([rule.scan, extra])
+    if isinstance(rule, DensityRule) and len(rule.densities) > _FEW_CLASSES:
+        scan = scan_points(rule.densities, stride=2)  # so many curves need no more, and `Tracer` adds any that they do
+    else:
+        scan = rule.scan
+    special = np.concatenate([scan, extra])
     even = scale.spaced(x_range, _POINTS)
-    if len(rule.scan) > 4 * _POINTS:  # an even point adds nothing where the scan is closer on both sides of it
-        counts = np.diff(rule.scan.searchsorted(even))
+    if len(scan) > _POINTS:  # an even point adds nothing where the scan is closer on both sides of it
+        counts = np.diff(scan.searchsorted(even))
         even = np.delete(even, 1 + ((counts[:-1] > 1) & (counts[1:] > 1)).nonzero()[0])
     x = np.concatenate([even, special[(special > low) & (special < high)]])
     if rule.is_discrete:  # so that the lines reach the plot's edges
