@@ -206,7 +206,9 @@ def from_scores(
     if is_binary:
         ranking = ranking_of(feature, dataset, names)
         feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
-        rows = replace(rows, remarks=(*rows.remarks, *_remarks_on_extrapolation(feature.score(scored.columns), scored)))
+        if scored.unlabelled_rows:  # a copy of the rows would have to be sorted again
+            cautions = _remarks_on_extrapolation(feature.score(scored.columns), scored)
+            rows = replace(rows, remarks=(*rows.remarks, *cautions))
     if options.calibration is None and not is_binary and dataset.counts.all():
         feature, remark = calibrate_if_it_helps(feature, dataset, progress)
         remarks.append(remark)

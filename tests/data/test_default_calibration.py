@@ -5,6 +5,8 @@ import pytest
 from scipy import special, stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.util.ranking import SortedValues
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TRANSFORMS = {"logit": lambda z: z, "lognormal": np.exp, "probability": special.expit, "far from 0": lambda z: 1e9 + z}
@@ -25,6 +27,14 @@ def test_it_finds_the_true_likelihood_ratio_on_any_scale(transform):
     grid = np.linspace(-1.5, 3, 19)
     found = special.logit(posteriors(bd.scores({"y": y, "x": transform(z)}, "y", "x", 1), transform(grid)))
     assert found == pytest.approx(1.5 * grid - 1.5**2 / 2, abs=0.15)
+
+
+def test_the_scores_are_sorted_once_from_the_table_to_the_cuts(monkeypatch):
+    sizes, sort = [], SortedValues.of
+    monkeypatch.setattr(SortedValues, "of", lambda values, *rest: sizes.append(len(values)) or sort(values, *rest))
+    y, x = study(500, 0)
+    assert Analysis(bd.scores({"y": y, "x": x}, "y", "x", 1)).line.thresholds
+    assert sizes == [500, 500]
 
 
 @pytest.mark.parametrize("centre", [-6, 6])
