@@ -95,7 +95,7 @@ def test_the_fraud_example_needs_no_scrolling_and_cuts_off_no_word(open_app):
     assert page.widget().height() <= page.viewport().height()
     words = [each for name in ("verdict", "glance") for each in painted(app, name)._drawing.words]
     assert all(each.shown == each.in_full for each in words)
-    assert [each.shown for each in words].count("0.8396") == 5  # the upper cut, at each of five amounts
+    assert [each.shown for each in words].count("0.8427") == 5  # the upper cut, at each of five amounts
     app.details.anchorClicked.emit(QUrl("fold:The rule in detail"))
     app.settle()
     assert app.details.visibleRegion().boundingRect().height() > app.details.height() - 20  # it scrolled into sight

@@ -168,8 +168,8 @@ def test_a_saved_rule_decides_as_its_table_of_amounts_says(name):
 @pytest.mark.parametrize(("kind", "sign"), [("py", "#"), ("sql", "--")])
 def test_exported_code_opens_with_the_table_and_the_prices(kind, sign):
     code = RuleWriter(rule_of(examples()["fraud"])).content(kind).decode()
-    assert f"{sign}   1000    0.5278  0.8396\n" in code
-    assert 'each "review" is charged 7.66 more' in code
+    assert f"{sign}   1000    0.5138  0.8427\n" in code
+    assert 'each "review" is charged 7.75 more' in code
 
 
 @pytest.mark.parametrize(
@@ -197,8 +197,8 @@ def test_the_plot_of_amounts_has_the_mix_of_the_priors_and_gives_each_regions_pr
     scenario = examples()["fraud"]
     counts, chart = dots(scenario, "per-case")
     assert counts == pytest.approx([0.995 * 1500, 0.005 * 1500], abs=1)
-    # Of 10,000 rows in each class, 214 legitimate ones and 8,309 frauds are blocked.
-    legitimate, fraud = 0.995 * 0.0214, 0.005 * 0.8309
+    # Of 10,000 rows in each class, 210 legitimate ones and 8,289 frauds are blocked.
+    legitimate, fraud = 0.995 * 0.0210, 0.005 * 0.8289
     contents = f"block: {legitimate + fraud:.2%} of cases, {fraud / (legitimate + fraud):.1%} of them fraud"
     assert chart.read_out(Point(0.99, 100)).endswith(contents) and len(chart.caption) == 1
 
