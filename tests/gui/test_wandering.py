@@ -3,6 +3,7 @@ import gc
 import os
 import sys
 import traceback
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,9 +94,11 @@ def take_a_long_walk(wanderer, qtbot):
             print(f"{step:,} steps: {readings[-1]}", flush=True)
     assert not faults
     if readings:
-        halfway = readings[len(readings) // 2]  # by when every library, font and layout has been used
-        assert readings[-1].in_use - halfway.in_use < 5
-        assert readings[-1].own - halfway.own < 10
+        later = readings[len(readings) // 2 :]  # by when every library, font and layout has been used
+        assert later[-1].in_use - later[0].in_use < 5
+        # A scenario larger than any before it leaves Python more pages, once. A drift would show at every reading.
+        rises = sorted(after.own - before.own for before, after in pairwise(later))
+        assert sum(rises[:-1]) < 5
 
 
 @pytest.mark.filterwarnings("error")

@@ -199,7 +199,7 @@ def test_the_plot_of_amounts_has_the_mix_of_the_priors_and_gives_each_regions_pr
     assert counts == pytest.approx([0.995 * 1500, 0.005 * 1500], abs=1)
     # Of 10,000 rows in each class, 210 legitimate ones and 8,289 frauds are blocked.
     legitimate, fraud = 0.995 * 0.0210, 0.005 * 0.8289
-    contents = f"block: {legitimate + fraud:.2%} of cases, {fraud / (legitimate + fraud):.1%} of them fraud"
+    contents = f"block: {100 * (legitimate + fraud):.3g}% of cases, {fraud / (legitimate + fraud):.1%} of them fraud"
     assert chart.read_out(Point(0.99, 100)).endswith(contents) and len(chart.caption) == 1
 
 
